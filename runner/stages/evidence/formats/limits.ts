@@ -1,0 +1,33 @@
+import { InputError } from '../../../model/errors.ts';
+
+export const MEBIBYTE = 1024 * 1024;
+
+/** The most MiB of each format. They differ as the parsers' memory does. */
+export const SIZE = { csv: 64, json: 64, yaml: 16, xlsx: 32, unzipped: 256, ics: 32, folder: 256 } as const;
+
+export const MOST = {
+  depth: 64,
+  /** Values that YAML aliases repeat. */
+  aliased: 1_000_000,
+  rows: 1_000_000,
+  cells: 20_000_000,
+  files: 200_000,
+  commits: 200_000,
+  /** Dates that a calendar's rules are tried on. */
+  recurrences: 500_000,
+  /** Mistakes that are listed for one file. */
+  mistakes: 50,
+} as const;
+
+export function tooLarge(file: string, mebibytes: number): InputError {
+  return new InputError({ file, message: `this is larger than the limit of ${mebibytes} MiB`, fix: 'split it up' });
+}
+
+export function tooMany(file: string, what: string, limit: number): InputError {
+  const message = `this has more than the limit of ${limit.toLocaleString('en')} ${what}`;
+  return new InputError({ file, message, fix: 'narrow it down or split it up' });
+}
+
+export function tooDeep(file: string, line?: number): InputError {
+  return new InputError({ file, line, message: `this nests deeper than ${MOST.depth} levels`, fix: 'flatten it' });
+}

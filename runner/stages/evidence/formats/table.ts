@@ -1,0 +1,83 @@
+import type { Data } from '../../../model/data.ts';
+import { InputError, type Mistake } from '../../../model/errors.ts';
+import type { Reading } from '../../../model/source.ts';
+import { filled, findHeader, type Mentions, nameColumns, type Row } from './header.ts';
+import { MOST, tooMany } from './limits.ts';
+
+export interface Layout {
+  header?: number;
+  footer?: number;
+  ragged?: boolean;
+}
+
+export type Table = Omit<Reading, 'digest'>;
+
+type Doubt = Omit<Mistake, 'file'>;
+
+const TOTAL = /^((grand |sub)?totals?|sum|(gesamt)?summe|gesamt(ergebnis)?):?$/i;
+
+/** Turns the rows that are not empty into records. Whatever may or may not be a record is refused. */
+export function toTable(file: string, rows: readonly Row[], mentions: Mentions, layout: Layout): Table {
+  const header = findHeader(rows, mentions, layout.header);
+  if (!header) {
+    const message = rows.length > 0 ? 'the header line is empty' : 'the file is empty';
+    const fix = rows.length > 0 ? 'correct `header`' : 'export it again, with a header that names the columns';
+    throw new InputError({ file, line: layout.header, message, fix });
+  }
+  const start = rows.indexOf(header);
+  const body = rows.slice(start + 1, Math.max(0, rows.length - (layout.footer ?? 0)));
+  const doubts = [
+    ...(layout.header === undefined ? recordsAbove(header, rows.slice(0, start)) : []),
+    ...misshapen(header, body, layout),
+    ...(layout.footer === undefined ? totals(body.at(-1)) : []),
+  ];
+  if (doubts.length > 0) throw new InputError(doubts.slice(0, MOST.mistakes).map((doubt) => ({ file, ...doubt })));
+
+  const columns = [...nameColumns(file, header, mentions)];
+  if (columns.length * body.length > MOST.cells) throw tooMany(file, 'cells', MOST.cells);
+  // Copying one shape is quick, and makes even `__proto__` an ordinary member.
+  const shape = Object.fromEntries(columns.map(([name]) => [name, '']));
+  const lines = new Map<Data, number>();
+  for (const { cells, line } of body) {
+    const record = { ...shape };
+    for (const [name, index] of columns) record[name] = cells[index] ?? '';
+    lines.set(record, line);
+  }
+  return {
+    value: [...lines.keys()],
+    columns: Object.keys(shape),
+    placeOf: (row) => (lines.has(row) ? { file, line: lines.get(row) } : undefined),
+  };
+}
+
+function recordsAbove(header: Row, above: readonly Row[]): Doubt[] {
+  const width = filled(header);
+  const record = above.find((row) => filled(row) >= Math.min(width, 3) && 2 * filled(row) > width);
+  if (!record) return [];
+  const message = `this looks like a record, but stands above the header on line ${header.line}`;
+  return [{ line: record.line, message, fix: `move it down, or set \`header: ${header.line}\` to ignore it` }];
+}
+
+function misshapen(header: Row, body: readonly Row[], { ragged }: Layout): Doubt[] {
+  const named = header.cells.findLastIndex((title) => title.trim() !== '') + 1;
+  const first = body[0]?.cells.length ?? 0;
+  // Some programs end every record with a separator. In a single record, it is the sign of a shifted cell.
+  const width = first >= named && body.every(({ cells }) => cells.length === first) ? first : header.cells.length;
+  return body.flatMap(({ cells, line }): Doubt | Doubt[] => {
+    if (header.cells.every((title, index) => title === (cells[index] ?? ''))) {
+      return { line, message: 'this row repeats the header', fix: 'remove it' };
+    }
+    const overflows = cells.length > named && cells.slice(named).some((cell) => cell !== '');
+    if (!overflows && (ragged || cells.length === width)) return [];
+    const fix = overflows
+      ? 'give each column a name, put quotes around a value that holds the separator, or set `delimiter`'
+      : 'correct the row; set `ragged: true` if empty cells at the end come and go, or `footer` for closing notes';
+    return { line, message: `the header names ${named} columns, but this row has ${cells.length}`, fix };
+  });
+}
+
+function totals(last: Row | undefined): Doubt[] {
+  if (!last || !TOTAL.test(last.cells.find((cell) => cell !== '') ?? '')) return [];
+  const fix = 'set `footer: 1` to ignore it, or `footer: 0` if it is a record';
+  return [{ line: last.line, message: 'the last row looks like a total', fix }];
+}

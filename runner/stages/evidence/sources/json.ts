@@ -1,0 +1,22 @@
+import { type Infer, object } from '../../../model/schema.ts';
+import type { Source } from '../../../model/source.ts';
+import { SIZE } from '../formats/limits.ts';
+import { decode, encoding } from '../formats/text.ts';
+import { placesIn } from '../formats/tree.ts';
+import { fileProperties, readEvidenceFile } from './file.ts';
+
+const schema = object(
+  'A JSON file. No digit of a number is lost.',
+  { type: { const: 'json' }, ...fileProperties, encoding },
+  ['type', 'path'],
+);
+
+export const json: Source<Infer<typeof schema>> = {
+  schema,
+  async read(connection) {
+    const { file, bytes, digest } = await readEvidenceFile(connection, connection.config, SIZE.json);
+    const { parseJsonFile } = await import('../formats/json.ts');
+    const tree = parseJsonFile(file, await decode(file, bytes, connection.config.encoding));
+    return { value: tree.value, digest, placeOf: placesIn(file, tree) };
+  },
+};
