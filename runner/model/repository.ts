@@ -49,6 +49,8 @@ export interface Repository {
   readonly root: string;
   /** The remote without scheme, credentials, port and `.git`, so that every clone gives the same name. */
   name(): Promise<string>;
+  /** The remote's address, without credentials. A path is a `file:` URL, and `host:path` an `ssh:` URL. */
+  url(): Promise<URL>;
   /** Asks the remote for its default branch and fetches it together with the `writepath/` branches. */
   fetch(): Promise<Tips>;
   /** The tips as this clone last saw them, without the network. Undefined when it has no remote. */
@@ -63,6 +65,8 @@ export interface Repository {
   list(commit: string, folder: string): Promise<TreeEntry[]>;
   /** With no `from`, every file counts as added. */
   diff(from: string | undefined, to: string, folder?: string): Promise<FileChange[]>;
+  /** What `head` has changed since it parted from `base`. Fetches `head`; empty when the remote no longer has it. */
+  branchChanges(base: string, head: string): Promise<FileChange[]>;
   /**
    * The commits that `to` has and `from` lacks, parents before children. It follows every parent unless
    * `firstParent` is set. With a folder, it lists only commits that change it, and only those changes.
