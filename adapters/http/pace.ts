@@ -1,0 +1,61 @@
+import { type Clock, MINUTE, milliseconds, SECOND } from '../../runner/model/time.ts';
+import type { EndpointConfig } from './schema.ts';
+import type { Reply } from './transport.ts';
+
+const LONGEST_PAUSE = 2 * MINUTE;
+const MOST_PAUSES_IN_A_ROW = 6;
+
+/** The server turned the request away unread. GitHub says so with a 403. */
+export function isThrottled({ status, headers }: Reply): boolean {
+  return status === 429 || (status === 403 && ('retry-after' in headers || headers['x-ratelimit-remaining'] === '0'));
+}
+
+/** When the next request may leave: at the spec's rate, and not while the server has asked for a pause. */
+export class Pace {
+  readonly #gap: number;
+  #nextSlot = 0;
+  #pausedUntil = 0;
+  #pausesInARow = 0;
+
+  constructor(
+    rate: EndpointConfig['rate'],
+    readonly clock: Clock,
+    readonly signal: AbortSignal,
+  ) {
+    this.#gap = rate ? milliseconds(rate.per) / rate.requests : 0;
+  }
+
+  async turn(): Promise<void> {
+    let pause: number;
+    do {
+      pause = this.#pausedUntil;
+      const now = this.clock.monotonic();
+      const slot = Math.max(now, this.#nextSlot, pause);
+      this.#nextSlot = slot + this.#gap;
+      if (slot > now) await this.clock.sleep(slot - now, this.signal);
+    } while (pause !== this.#pausedUntil && !this.signal.aborted);
+  }
+
+  /** Holds back every request for as long as this answer asks. False if that is more than a run should wait. */
+  pause(reply: Reply): boolean {
+    const now = this.clock.monotonic();
+    // Requests that were in flight together are turned away together, and count as one pause.
+    if (now >= this.#pausedUntil) this.#pausesInARow++;
+    const wait = this.#askedFor(reply) ?? SECOND * 2 ** (this.#pausesInARow - 1);
+    if (wait > LONGEST_PAUSE || this.#pausesInARow > MOST_PAUSES_IN_A_ROW) return false;
+    this.#pausedUntil = Math.max(this.#pausedUntil, now + wait);
+    return true;
+  }
+
+  served(): void {
+    this.#pausesInARow = 0;
+  }
+
+  #askedFor({ headers }: Reply): number | undefined {
+    const { 'retry-after': after = '', 'x-ratelimit-reset': reset } = headers;
+    if (/^\d+(\.\d+)?$/.test(after)) return Number(after) * SECOND;
+    const until = after ? Date.parse(after) : Number(reset) * SECOND;
+    const wait = until - this.clock.now().getTime();
+    return wait > 0 ? wait : undefined;
+  }
+}

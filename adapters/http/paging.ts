@@ -1,0 +1,143 @@
+import { type Data, type DataMap, isMap } from '../../runner/model/data.ts';
+import { ValueError } from '../../runner/model/errors.ts';
+import { compile, type Scope } from '../../runner/model/expression.ts';
+import { overlay } from './paths.ts';
+import { linkOf } from './reply.ts';
+import type { Request } from './request.ts';
+import type { Paging } from './schema.ts';
+import { scalarText } from './template.ts';
+import type { Reply } from './transport.ts';
+
+export interface Page {
+  request: Request;
+  reply: Reply;
+  /** The request's names, with `status`, `headers` and `body`. */
+  scope: Scope & { body: Data };
+  items: Data[];
+  total: number | undefined;
+}
+
+/** How far a read has come, with the page at hand. */
+export interface Progress {
+  pages: number;
+  items: number;
+}
+
+export interface Pager {
+  first(request: Request): Request;
+  /** Undefined after the last page. Throws a `ValueError`. */
+  next(page: Page, progress: Progress): Request | undefined;
+  /** The pages that the first one announces. It is a guess, good for fetching ahead: only `next` decides. */
+  forecast?(first: Page): { pages: number; request(index: number): Request } | undefined;
+}
+
+const SIGN_OF_MORE = /^(@odata\.)?(next_?(cursor|link|page|page_?token|token|url)?|has_?(more|next_?page))$/i;
+const ENVELOPE = /^_?(meta|links|paging|pagination|page_?info|additional_data|response_metadata)$/i;
+
+function signOfMore(body: Data): string | undefined {
+  for (const [name, value] of Object.entries(isMap(body) ? body : {})) {
+    if (SIGN_OF_MORE.test(name) && value) return name;
+    const inner = ENVELOPE.test(name) && signOfMore(value);
+    if (inner) return `${name}.${inner}`;
+  }
+  return undefined;
+}
+
+/** Taking the first page for the whole would plan a second copy of every record on the others. */
+function refuseMore(sign: string | undefined): undefined {
+  if (sign === undefined) return undefined;
+  throw new ValueError(`the answer's \`${sign}\` announces more pages`, 'declare `paging` to match the API');
+}
+
+function withQuery(request: Request, name: string, value: string): Request {
+  const url = new URL(request.url);
+  const pair = `${encodeURIComponent(name)}=${encodeURIComponent(value)}`;
+  // Edited as text: `searchParams` would spell the other parameters anew, and a guessed link must match the real one.
+  const pairs = url.search ? url.search.slice(1).split('&') : [];
+  const index = pairs.findIndex((other) => new URLSearchParams(other).has(name));
+  url.search = (index < 0 ? [...pairs, pair] : pairs.with(index, pair)).join('&');
+  return { ...request, url };
+}
+
+function withParam(paging: Paging, request: Request, value: Data): Request {
+  const name = paging.param ?? paging.type;
+  const place = paging.in ?? (request.body === undefined ? 'query' : 'body');
+  if (place === 'query') return withQuery(request, name, scalarText(value) ?? '');
+  return { ...request, body: overlay(request.body ?? {}, { [name]: value } satisfies DataMap) };
+}
+
+function linkPager(paging: Paging): Pager {
+  const inBody = paging.next === undefined ? undefined : compile(paging.next);
+  const follow = ({ request }: Page, link: string): Request => {
+    if (URL.canParse(link, request.url.href)) return { ...request, url: new URL(link, request.url) };
+    throw new ValueError('the link to the next page is not a URL', 'check `paging`');
+  };
+  return {
+    first: (request) => request,
+    next(page, { pages }) {
+      const link = inBody ? scalarText(inBody(page.scope)) : linkOf(page.reply, 'next');
+      if (link) return follow(page, link);
+      return inBody || pages > 1 ? undefined : refuseMore(signOfMore(page.scope.body));
+    },
+    forecast(first) {
+      const [next, last] = ['next', 'last'].map((relation) => linkOf(first.reply, relation));
+      if (inBody || !next || !last) return undefined;
+      const second = follow(first, next);
+      const [name] =
+        [...second.url.searchParams].find(([key, value]) => /^_?page(\[number\])?$/i.test(key) && value === '2') ?? [];
+      const pages = Number(name && follow(first, last).url.searchParams.get(name));
+      return name && pages ? { pages, request: (index) => withQuery(second, name, String(index + 1)) } : undefined;
+    },
+  };
+}
+
+function cursorPager(paging: Paging): Pager {
+  const cursorOf = compile(paging.next ?? 'null');
+  return {
+    first: (request) => request,
+    next({ request, scope }) {
+      const cursor = cursorOf(scope) ?? '';
+      if (cursor === '') return undefined;
+      if (typeof cursor !== 'boolean' && scalarText(cursor)) return withParam(paging, request, cursor);
+      throw new ValueError('the next cursor is neither text nor a number', 'correct `paging.next`');
+    },
+  };
+}
+
+/** A short page ends nothing, since servers cap the page size silently. Only the total or an empty page does. */
+function countingPager(paging: Paging): Pager {
+  const byPage = paging.type === 'page';
+  const start = paging.start ?? (byPage ? 1 : 0);
+  const after = (request: Request, { pages, items }: Progress): Request =>
+    withParam(paging, request, BigInt(start + (byPage ? pages : items)));
+  return {
+    first: (request) => after(request, { pages: 0, items: 0 }),
+    next: ({ request, items, total }, progress) =>
+      items.length === 0 || progress.items >= (total ?? Infinity) ? undefined : after(request, progress),
+    forecast({ request, items: { length }, total }) {
+      if (!total || length === 0) return undefined;
+      return { pages: Math.ceil(total / length), request: (pages) => after(request, { pages, items: pages * length }) };
+    },
+  };
+}
+
+const undeclared: Pager = {
+  first: (request) => request,
+  next: ({ reply, scope }) => refuseMore(linkOf(reply, 'next') ? 'Link' : signOfMore(scope.body)),
+};
+
+export function pagerFor(paging: Paging | undefined): Pager {
+  switch (paging?.type) {
+    case undefined:
+      return undeclared;
+    case 'none':
+      return { first: (request) => request, next: () => undefined };
+    case 'link':
+      return linkPager(paging);
+    case 'cursor':
+      return cursorPager(paging);
+    case 'page':
+    case 'offset':
+      return countingPager(paging);
+  }
+}

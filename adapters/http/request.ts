@@ -1,0 +1,70 @@
+import { type Data, isMap, stringifyJson } from '../../runner/model/data.ts';
+import { ValueError } from '../../runner/model/errors.ts';
+import { compile, type Scope } from '../../runner/model/expression.ts';
+import { omit } from './paths.ts';
+import { METHODS, type RequestConfig } from './schema.ts';
+import { compileHeader, compilePath, expressionsIn, scalarText } from './template.ts';
+
+export interface Request {
+  method: string;
+  url: URL;
+  /** By lower-case name. */
+  headers: Record<string, string>;
+  body?: Data;
+}
+
+export interface RequestTemplate {
+  /** Names the request in messages, without any record's values. */
+  label: string;
+  /** Throws a `ValueError`. */
+  fill(baseUrl: string, scope: Scope): Request;
+}
+
+export const FORM = 'application/x-www-form-urlencoded';
+
+export function routesOf(config: RequestConfig): { method: (typeof METHODS)[number]; path: string }[] {
+  return METHODS.flatMap((method) => (config[method] === undefined ? [] : [{ method, path: config[method] }]));
+}
+
+/** Whether the expressions that build a request may use this name. It errs towards yes. */
+export function mentions(config: RequestConfig, name: string): boolean {
+  const templates = [...routesOf(config).map(({ path }) => path), ...Object.values(config.headers ?? {})];
+  const variable = new RegExp(`(?<![.?\\w"'])${name}\\b`);
+  return [config.body ?? '', ...templates.flatMap(expressionsIn)].some((source) => variable.test(source));
+}
+
+export function compileRequest(config: RequestConfig, shared: RequestConfig['headers']): RequestTemplate {
+  const [route] = routesOf(config);
+  if (!route) throw new Error('a request without a method passed the check');
+  const method = route.method.toUpperCase();
+  const path = compilePath(route.path);
+  const body = config.body === undefined ? undefined : compile(config.body);
+  const headers = Object.entries({ ...shared, ...config.headers }).map(
+    ([name, value]) => [name.toLowerCase(), compileHeader(value)] as const,
+  );
+  return {
+    label: `${method} ${route.path.replace(/\?(?![^{]*\}).*/, '')}`,
+    fill(baseUrl, scope) {
+      const request: Request = {
+        method,
+        url: new URL(baseUrl + path(scope)),
+        headers: Object.fromEntries(headers.map(([name, value]) => [name, value(scope)])),
+      };
+      const data = body?.(scope);
+      return data === undefined ? request : { ...request, body: omit(data, config.omit ?? []) };
+    },
+  };
+}
+
+/** JSON, unless the request's own content type asks for a form. Throws a `ValueError`. */
+export function encodeBody({ body, headers }: Request): string | undefined {
+  if (body === undefined) return undefined;
+  if (!headers['content-type']?.startsWith(FORM)) return stringifyJson(body);
+  const refuse = (): never => {
+    throw new ValueError('a form takes a map of single values', 'flatten `body`, or send JSON');
+  };
+  const fields = Object.entries(isMap(body) ? body : refuse());
+  return new URLSearchParams(
+    fields.map(([name, value]): [string, string] => [name, value === null ? '' : (scalarText(value) ?? refuse())]),
+  ).toString();
+}
