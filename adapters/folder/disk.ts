@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Connection, Reader } from '../../runner/model/adapter.ts';
@@ -43,11 +43,14 @@ export class Disk implements Files {
     this.#repository = join(canonicalPath(root), '/');
     this.#signal = signal;
 
+    const fix = 'change `target.path`';
     const problem = gitFolderProblem(this.top) ?? this.#protection(this.top);
-    if (problem) throw new InputError({ message: `the folder ${named} ${problem}`, fix: 'change `target.path`' });
+    if (problem) throw new InputError({ message: `the folder ${named} ${problem}`, fix });
+    const found = unlessMissing(() => statSync(resolve(this.top)));
+    if (found && !found.isDirectory()) throw new InputError({ message: `${named} is not a folder`, fix });
     // Git keeps no empty folders. Elsewhere, a missing one is a typing mistake or a volume that is not mounted.
-    if (!this.top.startsWith(this.#repository) && !unlessMissing(() => realpathSync.native(this.top))) {
-      throw new OutageError('target', `there is no folder ${named}`, 'create or mount it, or correct `target.path`');
+    if (!found && !this.top.startsWith(this.#repository)) {
+      throw new OutageError('target', `there is no folder ${named}`, `create or mount it, or ${fix}`);
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Environment } from '../../runner/model/environment.ts';
 import type { SpecMistake } from '../../runner/model/errors.ts';
+import { isLoopback } from '../../runner/model/loopback.ts';
 import { type Infer, object, secretSchema, settingSchema, text } from '../../runner/model/schema.ts';
 import { forgeFileProblem, pathProblem } from '../files/paths.ts';
 
@@ -60,7 +61,7 @@ function urlProblem(url: string, hasToken: boolean): Problem {
   if (/^https?:\/\/[^/]*@|^ssh:\/\/[^/]*:[^/]*@/.test(url)) {
     return { message: "the repository's address holds a credential", fix: 'move it to `target.auth`' };
   }
-  if (hasToken && !/^(https:\/\/|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?\/)/.test(url)) {
+  if (hasToken && !url.startsWith('https://') && !(url.startsWith('http://') && isLoopback(new URL(url).hostname))) {
     return { message: 'a token is sent only over HTTPS', fix: 'use an https:// address, or remove `target.auth`' };
   }
   return undefined;
