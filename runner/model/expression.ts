@@ -1,27 +1,55 @@
-import { Environment } from '@marcbachmann/cel-js';
+import { type ASTNode, ParseError } from '@marcbachmann/cel-js';
+import { build, type Scope } from './cel/build.ts';
+import { resetCost } from './cel/cost.ts';
+import { parse } from './cel/library.ts';
+import { compilePattern } from './cel/regex.ts';
+import { checkedZone } from './cel/time-functions.ts';
+import { freeVariables, memberOf, walk } from './cel/tree.ts';
 import type { Data } from './data.ts';
-import { messageOf, ValueError } from './errors.ts';
+import { ValueError } from './errors.ts';
+import { nearest } from './suggest.ts';
+import { kindOf } from './values/spelling.ts';
 
-export type Scope = Readonly<Record<string, unknown>>;
+export type { Scope };
 
-/** Gives undefined for an empty optional, such as `row.?phone`. Throws a `ValueError`. */
+/**
+ * Gives undefined for an empty optional, such as `row.?phone`. Throws a `ValueError`, which never quotes a value.
+ * Results are remembered by the identity of the scope's values, so those must not change once they have been seen.
+ */
 export type Expression = (scope: Scope) => Data | undefined;
 
-const language = new Environment({
-  unlistedVariablesAreDyn: true,
-  homogeneousAggregateLiterals: false,
-  enableOptionalTypes: true,
-});
+export const LONGEST_EXPRESSION = 10_000;
+const SYNTAX_FIX = `correct the expression; plain text needs quotes of its own, as in '"text"'`;
+
+const trees = new Map<string, ASTNode>();
+const compiled = new Map<string, Expression>();
+
+function treeOf(source: string): ASTNode {
+  if (source.length > LONGEST_EXPRESSION) {
+    throw new ValueError(`the expression has more than ${LONGEST_EXPRESSION} characters`, 'split it into `steps`');
+  }
+  try {
+    const tree = trees.get(source) ?? parse(source);
+    trees.set(source, tree);
+    return tree;
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    const summary = error.summary.replace(/^./, (first) => first.toLowerCase());
+    const place = error.range ? ` at character ${error.range.start + 1}` : '';
+    throw new ValueError(`the expression is not valid CEL: ${summary}${place}`, SYNTAX_FIX);
+  }
+}
 
 export function compile(source: string): Expression {
-  const evaluate = language.parse(source);
-  return (scope) => {
-    try {
-      return evaluate(scope);
-    } catch (error) {
-      throw new ValueError(messageOf(error), 'correct the expression');
-    }
+  const known = compiled.get(source);
+  if (known) return known;
+  const evaluate = build(treeOf(source));
+  const expression: Expression = (scope) => {
+    resetCost();
+    return evaluate(scope) as Data | undefined;
   };
+  compiled.set(source, expression);
+  return expression;
 }
 
 export function compileCondition(source: string): (scope: Scope) => boolean {
@@ -29,6 +57,73 @@ export function compileCondition(source: string): (scope: Scope) => boolean {
   return (scope) => {
     const result = evaluate(scope);
     if (typeof result === 'boolean') return result;
-    throw new ValueError(`\`${source}\` is neither true nor false`, 'write a comparison');
+    throw new ValueError(`\`${source}\` gave ${kindOf(result)}, which is neither true nor false`, 'write a comparison');
   };
+}
+
+/** Patterns and time zones that are written out can be checked before any data is read. */
+function checkLiteral(node: ASTNode): void {
+  if (node.op !== 'call' && node.op !== 'rcall') return;
+  const [name, , last, ...more] = [node.args].flat(2) as [string, ...ASTNode[]];
+  if (more.length > 0 || last?.op !== 'value' || typeof last.args !== 'string') return;
+  if (/^(?:matches|capture|captureAll)$/.test(name)) compilePattern(last.args);
+  if (/^(?:timestamp|date|time|get[A-Z]\w+)$/.test(name)) checkedZone(last.args);
+}
+
+function unknownVariable(name: string, variables: readonly string[], alone: boolean): ValueError {
+  const meant = nearest(name, variables);
+  const known = `this place sees ${variables.join(', ') || 'no variables'}`;
+  const column = variables.includes('row') ? `row.${name} for a column, or ` : '';
+  const fix = meant
+    ? `did you mean \`${meant}\`?`
+    : alone
+      ? `write ${column}'"${name}"' for plain text; ${known}`
+      : known;
+  return new ValueError(`\`${name}\` is not known here`, fix);
+}
+
+/** What is wrong with an expression, as far as that shows without data. */
+export function checkExpression(
+  source: string,
+  variables: readonly string[],
+): { message: string; fix: string } | undefined {
+  try {
+    compile(source);
+    const tree = treeOf(source);
+    const stranger = [...freeVariables(tree)].find((name) => !variables.includes(name));
+    if (stranger) throw unknownVariable(stranger, variables, tree.op === 'id');
+    walk(tree, checkLiteral);
+    return undefined;
+  } catch (error) {
+    if (error instanceof ValueError) return { message: error.message, fix: error.fix };
+    throw error;
+  }
+}
+
+/** `checkExpression` reports a source that does not parse. To the questions below, it just names nothing. */
+function parsedOrNull(source: string): ASTNode {
+  try {
+    return treeOf(source);
+  } catch {
+    return treeOf('null');
+  }
+}
+
+export function variablesIn(source: string): Set<string> {
+  return freeVariables(parsedOrNull(source));
+}
+
+/**
+ * The x in `row.x` and `row["x"]`. With `needed`, those that must exist: not `row.?x`, and none that the expression
+ * tests with `has(row.x)`.
+ */
+export function membersOf(source: string, variable: string, which: 'needed' | 'all' = 'needed'): Set<string> {
+  const [named, tested] = [new Set<string>(), new Set<string>()];
+  walk(parsedOrNull(source), (node, bound, parent) => {
+    const found = memberOf(node);
+    if (found?.variable !== variable || bound.includes(variable)) return;
+    if (which === 'needed' && parent?.op === 'call' && parent.args[0] === 'has') tested.add(found.member);
+    if (which === 'all' || !node.op.includes('?')) named.add(found.member);
+  });
+  return new Set([...named].filter((member) => !tested.has(member)));
 }
