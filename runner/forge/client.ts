@@ -11,8 +11,8 @@ export interface Client {
   repo: string;
 }
 
-/** Without the header, GitHub picks a version, and drops fields when it picks a newer one. */
-const API_VERSION = '2026-03-10';
+/** Octokit sends none. Enterprise servers know this one too, and nothing here needs what the next one drops. */
+const API_VERSION = '2022-11-28';
 const TIMEOUT = 30_000;
 const quiet = (): void => {};
 
@@ -29,7 +29,7 @@ export async function openClient(
     throw new InputError({
       file: SETTINGS_FILE,
       message: `the remote "origin" (${remote.href}) is not a repository on ${forge.type}`,
-      fix: 'point "origin" at the forge, or set `forge.type: git`',
+      fix: 'point "origin" at the forge, set `forge.apiUrl`, or set `forge.type: git`',
     });
   }
   const octokit = new Octokit({
@@ -40,19 +40,15 @@ export async function openClient(
   });
   octokit.hook.before('request', (options) => {
     if (forge.type === 'github') options.headers['x-github-api-version'] = API_VERSION;
-    options.request = { ...options.request, signal: AbortSignal.timeout(TIMEOUT) };
+    options.request = { ...options.request, redirect: 'error', signal: AbortSignal.timeout(TIMEOUT) };
   });
   return { octokit, owner, repo };
 }
 
-/** The address of the forge's web pages. An SSH remote's port says nothing about it. */
-export function siteOf(remote: URL): string {
-  return isHttp(remote) ? remote.origin : `https://${remote.hostname.replace(/^ssh\.(?=github\.com$)/, '')}`;
-}
-
 function apiUrlOf(type: Settings['forge']['type'], remote: URL, prefix: string): string | undefined {
   if (remote.protocol === 'file:') return undefined;
-  const site = siteOf(remote);
+  // An SSH remote's port says nothing about the web server's.
+  const site = isHttp(remote) ? remote.origin : `https://${remote.hostname.replace(/^ssh\.(?=github\.com$)/, '')}`;
   if (type === 'gitea') return `${site}${prefix}/api/v1`;
   return /^https:\/\/(github\.com|[\w-]+\.ghe\.com)$/.test(site) ? site.replace('//', '//api.') : `${site}/api/v3`;
 }
