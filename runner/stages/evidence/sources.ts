@@ -1,13 +1,23 @@
+import { postgresSource } from '../../../adapters/postgres/source.ts';
 import type { Source } from '../../model/source.ts';
 import { csv } from './sources/csv.ts';
+import { folder } from './sources/folder.ts';
+import { git } from './sources/git.ts';
+import { ics } from './sources/ics.ts';
 import { input } from './sources/input.ts';
 import { json } from './sources/json.ts';
+import { xlsx } from './sources/xlsx.ts';
 import { yaml } from './sources/yaml.ts';
 
 /** Every kind of evidence, by the `type` that a spec gives it. */
 export const sources: Readonly<Record<string, Source>> = {
   csv,
+  folder,
+  git,
+  ics,
   input,
   json,
+  xlsx,
   yaml,
+  postgres: postgresSource,
 };

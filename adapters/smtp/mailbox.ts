@@ -1,0 +1,16 @@
+import type { Endpoint, Login } from './endpoint.ts';
+
+/** Room for the largest mail that the writer sends, in base64. */
+export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
+
+export interface Access extends Endpoint {
+  login: Login | undefined;
+  signal: AbortSignal;
+}
+
+/** A place where sent mail can be read. Opening one proves that it can be read. */
+export interface Mailbox {
+  /** The sources of the messages that may have this Message-ID, oldest first. */
+  search(messageId: string): AsyncIterable<Uint8Array>;
+  close(): void;
+}
