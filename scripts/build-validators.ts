@@ -21,7 +21,7 @@ function validatorModule(schemas: readonly Schema[]): string {
     const factories = { ${[...factories].map(([digest, code]) => `'${digest}': ${code}`).join(',\n')} };
     const validators = new WeakMap();
     function compile(schema) {
-      const { Ajv } = createRequire(import.meta.url)('ajv');
+      const { Ajv } = createRequire(import.meta.url)('./ajv.cjs');
       return new Ajv(VALIDATOR_OPTIONS).compile(schema);
     }
     export function validatorFor(schema) {
@@ -37,8 +37,8 @@ export function compiledValidators(): Plugin {
   return {
     name: 'compiled-validators',
     setup(plugin) {
-      plugin.onLoad({ filter: /runner[\\/]model[\\/]validator\.ts$/ }, async () => ({
-        contents: validatorModule(await ownSchemas()),
+      plugin.onLoad({ filter: /runner[\\/]model[\\/]validator\.ts$/ }, () => ({
+        contents: validatorModule(ownSchemas()),
         loader: 'js',
       }));
     },

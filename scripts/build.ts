@@ -1,4 +1,4 @@
-import { chmod, rm, writeFile } from 'node:fs/promises';
+import { chmod, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build as bundle, type Plugin } from 'esbuild';
@@ -6,9 +6,6 @@ import { licensesOf } from './build-licenses.ts';
 import { compiledValidators } from './build-validators.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
-
-/** Large, and each needed by one adapter or command only, so bundling them would not shorten any start-up. */
-const EXTERNAL = ['@modelcontextprotocol/sdk', 'imapflow', 'nodemailer', 'pg'];
 
 /** Bundled CommonJS libraries call `require` for Node's own modules. */
 const BANNER =
@@ -19,8 +16,7 @@ const namedExports: Plugin = {
   name: 'named-exports',
   setup(plugin) {
     plugin.onResolve({ filter: /^[@\w][^:]*$/ }, ({ path, kind, importer }) => {
-      const external = EXTERNAL.some((name) => `${path}/`.startsWith(`${name}/`));
-      if (kind !== 'dynamic-import' || external || importer.includes('node_modules')) return undefined;
+      if (kind !== 'dynamic-import' || importer.includes('node_modules')) return undefined;
       return { path: `${path}.mjs`, namespace: 'named-exports', pluginData: path };
     });
     plugin.onLoad({ filter: /./, namespace: 'named-exports' }, async ({ pluginData: name }) => {
@@ -30,32 +26,61 @@ const namedExports: Plugin = {
   },
 };
 
-/** Bundles the command into `outdir`, which must lie inside the package, and gives the entry file's path. */
+/** Code that cannot await loads a library with `createRequire`. Each such library becomes a file of its own. */
+function requiredLater(libraries: Set<string>): Plugin {
+  const call = /(?<=createRequire\(import\.meta\.url\)\(')[\w-]+(?='\))/g;
+  const fileOf = (name: string): string => {
+    libraries.add(name);
+    return `./${name}.cjs`;
+  };
+  return {
+    name: 'required-later',
+    setup(plugin) {
+      plugin.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+        contents: (await readFile(path, 'utf8')).replace(call, fileOf),
+        loader: 'ts',
+      }));
+    },
+  };
+}
+
+/** Bundles the command and every library into `outdir`, so that workflows need no registry. Gives the entry's path. */
 export async function build(outdir: string): Promise<string> {
-  const { metafile } = await bundle({
+  const shared = {
     absWorkingDir: ROOT,
-    entryPoints: { writepath: 'runner/index.ts' },
     outdir,
     bundle: true,
-    splitting: true,
-    format: 'esm',
     platform: 'node',
     target: 'node20',
-    external: EXTERNAL,
-    banner: { js: BANNER },
-    plugins: [compiledValidators(), namedExports],
     metafile: true,
     logLevel: 'error',
+  } as const;
+  const libraries = new Set(['ajv']);
+  const command = await bundle({
+    ...shared,
+    entryPoints: { writepath: 'runner/index.ts' },
+    format: 'esm',
+    splitting: true,
+    outExtension: { '.js': '.mjs' },
+    banner: { js: BANNER },
+    plugins: [compiledValidators(), requiredLater(libraries), namedExports],
   });
-  await writeFile(join(outdir, 'THIRD-PARTY-LICENSES.txt'), await licensesOf(ROOT, Object.keys(metafile.inputs)));
-  const entry = resolve(outdir, 'writepath.js');
+  const later = await bundle({
+    ...shared,
+    entryPoints: [...libraries].map((name) => ({ in: name, out: name })),
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+  });
+  const inputs = Object.keys({ ...command.metafile.inputs, ...later.metafile.inputs });
+  await writeFile(join(outdir, 'THIRD-PARTY-LICENSES.txt'), await licensesOf(ROOT, inputs));
+  const entry = resolve(outdir, 'writepath.mjs');
   await chmod(entry, 0o755);
   return entry;
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const dist = join(ROOT, 'dist');
-  const outdir = process.argv[2] ?? dist;
+  const outdir = resolve(process.argv[2] ?? dist);
   if (outdir === dist) await rm(dist, { recursive: true, force: true });
   await build(outdir);
 }

@@ -7,10 +7,10 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** Vitest's global set-up. Builds the command and puts its path in WRITEPATH_TEST_BIN; run it with `node`. */
 export function setup() {
-  // Inside the package, so that the bundle finds package.json and the libraries that it leaves out.
+  // Inside the package, so that the bundle finds the specs and schemas that are shipped with it.
   mkdirSync(join(ROOT, '.build'), { recursive: true });
   const folder = mkdtempSync(join(ROOT, '.build', 'test-'));
-  const entry = join(folder, 'writepath.js');
+  const entry = join(folder, 'writepath.mjs');
   const build = spawnSync(process.execPath, ['--import', 'tsx', 'scripts/build.ts', folder], {
     cwd: ROOT,
     encoding: 'utf8',

@@ -1,10 +1,9 @@
-import { FORGE_PERMISSIONS, groupsOf, matrixJob, type WorkflowInput } from './matrix.ts';
+import { FORGE_PERMISSIONS, groupsOf, matrixJob, specStep, type WorkflowInput } from './matrix.ts';
 import { type Needs, needsOf } from './needs.ts';
 import { isCommand, selectJob, UNROUTED } from './select.ts';
 import {
   checkout,
   dispatch,
-  envOf,
   expression,
   install,
   type Job,
@@ -17,12 +16,7 @@ import {
 const SWEEP = '43 * * * *';
 
 function applyJob(job: string, needs: Needs, source: RunnerSource): Job {
-  const apply = {
-    id: 'apply',
-    name: 'Apply',
-    env: { ...envOf(needs), WRITEPATH_SPEC: expression('matrix.spec') },
-    run: writepath(source, 'apply "$WRITEPATH_SPEC" --only-new'),
-  };
+  const apply = specStep('apply', needs, writepath(source, 'apply "$WRITEPATH_SPEC" --only-new'));
   const replan = {
     if: "failure() && steps.apply.outcome == 'failure'",
     ...dispatch('Ask for a fresh plan', PLAN_WORKFLOW, 'matrix.spec'),

@@ -1,7 +1,7 @@
 import type { Role, Settings } from '../../model/settings.ts';
 import type { Spec } from '../../model/spec.ts';
-import { environmentOf, type Needs, needsOf } from './needs.ts';
-import { expression, type Job, RUNS_ON, type RunnerSource } from './steps.ts';
+import { environmentOf, KEY_OF, type Needs, needsOf } from './needs.ts';
+import { envOf, expression, type Job, RUNS_ON, type RunnerSource, type Step } from './steps.ts';
 
 /** All that the workflows are generated from. */
 export interface WorkflowInput {
@@ -58,5 +58,26 @@ export function matrixJob(role: Role, job: string, concurrency: string): Job {
     environment: environmentOf(role),
     'runs-on': RUNS_ON,
     'timeout-minutes': 120,
+  };
+}
+
+/** Runs the script for the job's spec. A missing key passes only while there is no ledger: later it is a fault. */
+export function specStep(role: Role, needs: Needs, script: string, more: Record<string, string> = {}): Step {
+  const key = KEY_OF[role];
+  return {
+    id: role,
+    name: role === 'plan' ? 'Propose' : 'Apply',
+    env: {
+      ...envOf(needs),
+      WRITEPATH_SPEC: expression('matrix.spec'),
+      WRITEPATH_USED: expression('needs.select.outputs.used'),
+      ...more,
+    },
+    run: `if [ -z "$${key}" ] && [ "$WRITEPATH_USED" = false ]; then
+  echo '::notice::${key} is not set yet, so there is nothing to do. Run: writepath init'
+  exit 0
+fi
+${script}
+`,
   };
 }

@@ -1,5 +1,5 @@
 import type { Spec } from '../../model/spec.ts';
-import { FORGE_PERMISSIONS, type Group, groupsOf, matrixJob, type WorkflowInput } from './matrix.ts';
+import { FORGE_PERMISSIONS, type Group, groupsOf, matrixJob, specStep, type WorkflowInput } from './matrix.ts';
 import { environmentOf, needsOf } from './needs.ts';
 import { isCommand, type Route, selectJob } from './select.ts';
 import {
@@ -45,16 +45,13 @@ if [ -s "$RUNNER_TEMP/input.json" ]; then flags+=(--input "$RUNNER_TEMP/input.js
 if [ -n "$WRITEPATH_REQUEST_KEY" ]; then flags+=("--request-key=$WRITEPATH_REQUEST_KEY"); fi
 if [ -n "$WRITEPATH_REASON" ]; then flags+=("--reason=$WRITEPATH_REASON"); fi
 if [ "$GITHUB_EVENT_NAME" = workflow_dispatch ]; then flags+=("--by=$GITHUB_ACTOR"); fi
-${writepath(source, `propose "$WRITEPATH_SPEC" "\${flags[@]}"`)}
-`;
+${writepath(source, `propose "$WRITEPATH_SPEC" "\${flags[@]}"`)}`;
 }
 
 function proposeJob({ job, needs, history }: Group, source: RunnerSource): Job {
   // A newer run cancels the one that waits in its group. That loses nothing, unless it carries a request.
   const concurrency = `${expression('matrix.spec')}-${expression("inputs.input && github.run_id || 'evidence'")}`;
   const env = {
-    ...envOf(needs),
-    WRITEPATH_SPEC: expression('matrix.spec'),
     WRITEPATH_REQUEST_KEY: expression('inputs.request-key'),
     WRITEPATH_REASON: expression('inputs.reason'),
   };
@@ -64,7 +61,7 @@ function proposeJob({ job, needs, history }: Group, source: RunnerSource): Job {
     steps: [
       checkout(history ? { 'fetch-depth': 0 } : {}),
       ...install(source),
-      { name: 'Propose', env, run: proposeScript(source) },
+      specStep('plan', needs, proposeScript(source), env),
     ],
   };
 }

@@ -15,11 +15,8 @@ export interface Route {
 /** The job for ledgers that have no route, because their spec is gone or newer than the workflow. */
 export const UNROUTED = 'unrouted';
 
-const LIST_UNROUTED = `
-  for (const { ref } of await get('git/matching-refs/heads/${LEDGER_BRANCHES}')) {
-    const name = ref.slice('refs/heads/${LEDGER_BRANCHES}'.length);
-    if (/^[a-z0-9][\\w-]*$/i.test(name) && !routes.has(name)) routes.set(name, { job: '${UNROUTED}' });
-  }`;
+const ROUTE_LEDGERS = `
+  for (const name of ledgers) if (!routes.has(name)) routes.set(name, { job: '${UNROUTED}' });`;
 
 /** It runs before anything is installed. Event text reaches it as a file, and only known names leave it. */
 function script(sweepsLedgers: boolean): string {
@@ -27,6 +24,7 @@ function script(sweepsLedgers: boolean): string {
 const { env } = process;
 const event = JSON.parse(fs.readFileSync(env.GITHUB_EVENT_PATH, 'utf8'));
 const routes = new Map(env.WRITEPATH_ROUTES.split('\\n').filter(Boolean).map((line) => JSON.parse(line)));
+const output = (name, value) => fs.appendFileSync(env.GITHUB_OUTPUT, \`\${name}=\${value}\\n\`);
 async function get(path) {
   const headers = { authorization: \`Bearer \${env.GITHUB_TOKEN}\` };
   const answer = await fetch(\`\${env.GITHUB_API_URL}/repos/\${env.GITHUB_REPOSITORY}/\${path}\`, { headers });
@@ -37,7 +35,10 @@ async function select() {
   if (!fs.existsSync('${SETTINGS_FILE}')) {
     console.log('::notice::${NOT_SET_UP}');
     return [];
-  }${sweepsLedgers ? LIST_UNROUTED : ''}
+  }
+  const refs = await get('git/matching-refs/heads/${LEDGER_BRANCHES}');
+  const ledgers = refs.flatMap(({ ref }) => RegExp('^refs/heads/${LEDGER_BRANCHES}([a-z0-9][a-z0-9_-]*)$', 'i').exec(ref)?.[1] ?? []);
+  output('used', ledgers.length > 0);${sweepsLedgers ? ROUTE_LEDGERS : ''}
   const names = [...routes.keys()];
   if (event.comment) {
     const { head } = await get(\`pulls/\${event.issue.number}\`);
@@ -53,8 +54,8 @@ async function select() {
 select().then((names) => {
   const jobs = {};
   for (const name of names) (jobs[routes.get(name).job] ??= []).push(name);
-  const unattended = names.filter((name) => routes.get(name).unattended).join(' ');
-  fs.appendFileSync(env.GITHUB_OUTPUT, \`jobs=\${JSON.stringify(jobs)}\\nunattended=\${unattended}\\n\`);
+  output('jobs', JSON.stringify(jobs));
+  output('unattended', names.filter((name) => routes.get(name).unattended).join(' '));
 });
 `;
 }
@@ -76,6 +77,7 @@ export function selectJob(condition: string, routes: ReadonlyMap<string, Route>,
     permissions: { contents: 'read', 'pull-requests': 'read' },
     outputs: {
       jobs: expression('steps.select.outputs.jobs'),
+      used: expression('steps.select.outputs.used'),
       unattended: expression('steps.select.outputs.unattended'),
     },
     steps: [

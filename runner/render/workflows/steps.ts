@@ -33,10 +33,10 @@ export function setUpNode(version: string): Step {
 }
 
 const RUNNERS: Record<RunnerSource, { install: string; entry: string }> = {
-  checkout: { install: 'npm ci --ignore-scripts && npm run build', entry: 'dist/writepath.js' },
+  checkout: { install: 'npm ci --ignore-scripts && npm run build', entry: 'dist/writepath.mjs' },
   archive: {
     install: `tar -xzf ${RUNNER_ARCHIVE} -C "$RUNNER_TEMP"`,
-    entry: '"$RUNNER_TEMP/writepath/writepath.js"',
+    entry: '"$RUNNER_TEMP/writepath/writepath.mjs"',
   },
 };
 
