@@ -1,0 +1,32 @@
+version: 1
+description: Publish the handbook's Markdown pages to the site's git branch.
+
+evidence:
+  pages:
+    type: folder
+    path: specs/examples/publish/pages
+    extensions: [.md]
+    frontMatter: true # gives `meta` and `body`
+    trust: human
+
+records:
+  # Filtering here, and not with `where`, takes a published page down when it turns into a draft.
+  from: pages.filter(page, !page.meta.?draft.orValue(false))
+  key: [path]
+  fields:
+    path: row.path
+    content: { value: row.body, type: text } # `text` is reviewed as a line diff
+
+target:
+  type: git
+  url: { env: SITE_URL }
+  branch: pages
+  path: handbook
+  auth:
+    read: { token: { secret: SITE_READ_TOKEN } }
+    write: { token: { secret: SITE_WRITE_TOKEN } }
+
+allow:
+  create: {}
+  update: {}
+  delete: { onlyOurs: true, max: 20 } # never a file that someone else put there
