@@ -4,7 +4,7 @@ import { shortId } from '../model/layout.ts';
 import type { Role } from '../model/settings.ts';
 import type { SpecStanding } from '../model/standing.ts';
 import { blocks, fit, link, more, row, table } from './markdown.ts';
-import { type Condition, conditionOf, waitingPlans } from './overview.ts';
+import { type Condition, conditionOf, leftAlone, waitingPlans } from './overview.ts';
 import { code } from './text.ts';
 import { effect, number, specName, time } from './words.ts';
 
@@ -47,7 +47,7 @@ function rowsOf(body: string): Row[] {
 }
 
 function detailsOf(standing: SpecStanding): string {
-  const { refusals, findings, claim } = standing.summary;
+  const { refusals, findings, claim, corrections } = standing.summary;
   const named = (id: string, pull?: PullLink): string => link(shortId(id), (pull ?? standing.waiting[id]?.pull)?.url);
   const items = [
     ...refusals.map(
@@ -61,6 +61,7 @@ function detailsOf(standing: SpecStanding): string {
       const waits = state === 'pending' ? 'waits for approval' : 'waits for the apply job';
       return `${named(id)} ${waits}${until}${counts ? `: ${effect(counts)}` : ''}`;
     }),
+    ...(corrections ? [leftAlone(corrections.count)] : []),
   ];
   const shown = fit(items, { items: 5, characters: LONGEST_DETAILS }, (item) => item);
   return [...shown, more(items, shown)].filter(Boolean).join('<br>');

@@ -1,6 +1,7 @@
 import type { PullLink } from '../model/entry.ts';
 import type { Counts } from '../model/plan.ts';
 import type { SpecStanding } from '../model/standing.ts';
+import { plural } from './words.ts';
 
 /** What `status` and the dashboard both say about a spec. */
 
@@ -32,4 +33,8 @@ export function conditionOf(standing: SpecStanding): Condition {
   if (claim) return 'applying';
   if (waitingPlans(standing).length > 0) return 'waiting';
   return lastRan.plan || lastRan.apply ? 'nothing to do' : 'has not run';
+}
+
+export function leftAlone(count: number): string {
+  return `${plural(count, 'record')} corrected in the target and left alone`;
 }

@@ -49,7 +49,7 @@ export function literalLine(text: string): string {
 
 /** The text as it is, or as a JSON string. No two texts give the same result. */
 export function literal(text: string): string {
-  return /^(?:$| |::)|##\[| {2}/.test(text) ? quoted(text) : literalLine(text);
+  return /^(?::?$| |::)|##\[| {2}/.test(text) ? quoted(text) : literalLine(text);
 }
 
 /** The start of the text, never ending in half a character. */

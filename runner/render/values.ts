@@ -95,12 +95,6 @@ export function rawOf(shown: Shown): string | undefined {
   return 'raw' in shown ? shown.raw : undefined;
 }
 
-/** Whether the field only says again what the record's key says. */
-export function repeatsKey(change: FieldChange, key: string, fields: Fields): boolean {
-  if (change.kind === 'changed' || change.kind === 'context' || !fields.isKey(change.name)) return false;
-  return 'text' in change.value && (change.value.raw ?? change.value.text) === key;
-}
-
 export function inMarkdown(shown: Shown, limit?: number): string {
   return 'word' in shown ? `_${shown.word}_` : code(shown.text, limit);
 }

@@ -3,7 +3,7 @@ import { OPERATION_KINDS, type OperationKind } from '../../model/spec.ts';
 import { diffOf, folded, needsLines, printed } from '../lines.ts';
 import { blocks, fit, more, type Room, row, table } from '../markdown.ts';
 import { clip, code, diffBlock, literal } from '../text.ts';
-import { type FieldChange, Fields, inMarkdown, rawOf, repeatsKey } from '../values.ts';
+import { type FieldChange, Fields, inMarkdown, rawOf } from '../values.ts';
 import { number, plural } from '../words.ts';
 
 /** How much of the operations to show. */
@@ -38,10 +38,7 @@ export function operationSections(plan: Plan, detail: Detail): string[] {
     const all = plan.operations.filter(({ op }) => op === kind);
     if (all.length === 0) return [];
     const room = detail.room[kind];
-    const records = all.slice(0, room.items).map((operation) => ({
-      operation,
-      changes: fields.changes(operation).filter((change) => !repeatsKey(change, operation.key, fields)),
-    }));
+    const records = describe(all.slice(0, room.items), fields);
     const columns = columnsOf(records, fields);
     const shown = fit(records, room, (record) => (columns ? gridRow(record, columns, detail) : card(record, detail)));
     const body = columns
@@ -51,6 +48,24 @@ export function operationSections(plan: Plan, detail: Detail): string[] {
     const counted = kind === 'update' && all.length > 5 && fieldCounts(all, fields);
     return [blocks(heading, counted, body, more(all, shown, IN_REVIEW))];
   });
+}
+
+/** Leaves out the key's field where it only says again, for every record, what the first column says. */
+function describe(operations: readonly Operation[], fields: Fields): Described[] {
+  const records = operations.map((operation) => ({ operation, changes: fields.changes(operation) }));
+  const repeats = ({ operation, changes }: Described, name: string): boolean =>
+    changes.some((change) => change.name === name && spells(change, operation.key));
+  const name = records[0]?.changes.find((change) => fields.isKey(change.name))?.name;
+  if (name === undefined || !records.every((record) => repeats(record, name))) return records;
+  return records.map(({ operation, changes }) => ({
+    operation,
+    changes: changes.filter((change) => change.name !== name || change.kind === 'context'),
+  }));
+}
+
+function spells(change: FieldChange, key: string): boolean {
+  if (change.kind === 'changed' || change.kind === 'context') return false;
+  return 'text' in change.value && (change.value.raw ?? change.value.text) === key;
 }
 
 /** Lets a reviewer see the one odd field among thousands of updates, so the rarest come first. */

@@ -3,10 +3,10 @@ import type { PullLink } from '../../model/entry.ts';
 import { shortId } from '../../model/layout.ts';
 import type { Role } from '../../model/settings.ts';
 import type { SpecStanding } from '../../model/standing.ts';
-import { type Condition, conditionOf, waitingPlans } from '../overview.ts';
+import { type Condition, conditionOf, leftAlone, waitingPlans } from '../overview.ts';
 import { inert } from '../text.ts';
 import { effect, plural, relative } from '../words.ts';
-import { type Hue, indented, lines } from './paint.ts';
+import { type Hue, indented, lines, name } from './paint.ts';
 import { renderRefusal } from './refusal.ts';
 
 const HUES: Record<Condition, Hue> = {
@@ -24,7 +24,7 @@ export function renderStatus(standings: SpecStanding[], now: Date, colors: Color
 }
 
 function specStatus(standing: SpecStanding, now: Date, colors: Colors): string {
-  const { refusals, findings, claim, recent, outbox, lastRan } = standing.summary;
+  const { refusals, findings, claim, recent, outbox, lastRan, corrections } = standing.summary;
   const condition = conditionOf(standing);
   const when = (instant: string): string => relative(instant, now);
   const at = (pull?: PullLink): string => (pull ? `  ${colors.dim(inert(pull.url))}` : '');
@@ -53,6 +53,7 @@ function specStatus(standing: SpecStanding, now: Date, colors: Colors): string {
           `${shortId(plan.id)}  ${as} ${when(ended)}${reason ? `: ${inert(reason)}` : ''}`,
         ),
       ),
+    corrections && `${leftAlone(corrections.count)}: ${corrections.keys.map(name).join(', ')}`,
     outbox.length > 0 && colors.yellow(`${plural(outbox.length, 'message')} not delivered yet`),
     condition !== 'has not run' && colors.dim(`last on the ledger: ${ran('plan')}, ${ran('apply')}`),
   ]);
