@@ -5,7 +5,7 @@ import { type Data, isMap } from '../../runner/model/data.ts';
 import { ValueError } from '../../runner/model/errors.ts';
 
 /** For all files of one mail. Few servers take more. */
-export const MAX_ATTACHED_BYTES = 25 * 2 ** 20;
+const MAX_ATTACHED_BYTES = 25 * 2 ** 20;
 
 const FILE_NAME = /^[^./\\\p{Cc}][^/\\\p{Cc}]*$/u;
 

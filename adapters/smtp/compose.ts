@@ -28,9 +28,9 @@ function address(value: Data | undefined, field: string): string {
 }
 
 /** As encoded words unless it is plain, so that a line break or a look-alike of such a word stays text. */
-function subjectHeader(subject: string): { prepared: true; foldLines: true; value: string } {
-  const isPlain = /^[!-~]{1,70}( [!-~]{1,70})*$/.test(subject) && !subject.includes('=?');
-  return { prepared: true, foldLines: true, value: isPlain ? subject : encodeWord(subject, 'B', 52) };
+function headerValue(text: string): { prepared: true; foldLines: true; value: string } {
+  const isPlain = /^[!-~]{1,70}( [!-~]{1,70})*$/.test(text) && !text.includes('=?');
+  return { prepared: true, foldLines: true, value: isPlain ? text : encodeWord(text, 'B', 52) };
 }
 
 /** A mail cannot be called back, so it has to pass its own readback before it leaves. */
@@ -52,8 +52,7 @@ export async function compose({ config, root, clock }: Connection<SmtpConfig>, w
     throw new ValueError('the mail names a recipient twice', 'name each once in to, cc and bcc together');
   }
 
-  const subject = String(values.subject ?? '');
-  const keys = Object.entries(values).filter(([field]) => !PARTS.has(field));
+  const files = await loadAttachments(resolve(root, config.attachments ?? ''), asList(values.attachments));
   const message = new MailComposer({
     messageId: messageId(write.token),
     date: clock.now(),
@@ -62,17 +61,19 @@ export async function compose({ config, root, clock }: Connection<SmtpConfig>, w
     cc: addresses('cc'),
     replyTo: addresses('replyTo'),
     text: String(values.text ?? '').replace(/\r\n?|\n/g, '\r\n'),
-    attachments: await loadAttachments(resolve(root, config.attachments ?? ''), asList(values.attachments)).then(
-      (files) =>
-        files.map(
-          (file) => ({ ...file, contentTransferEncoding: 'base64', contentDisposition: 'attachment' }) as const,
-        ),
-    ),
-    headers: keys.map(([field, value]) => keyHeader(field, value)),
+    // In base64, since transport would change the line ends of a text file, and with them its hash.
+    attachments: files.map((file) => ({
+      ...file,
+      contentTransferEncoding: 'base64',
+      contentDisposition: 'attachment',
+    })),
     disableFileAccess: true,
     disableUrlAccess: true,
   }).compile();
-  if (subject) message.setHeader('Subject', subjectHeader(subject));
+  if (values.subject) message.setHeader('Subject', headerValue(String(values.subject)));
+  for (const [field, value] of Object.entries(values)) {
+    if (!PARTS.has(field)) message.setHeader(keyHeader(field), headerValue(stringifyJson(value)));
+  }
 
   const source = await message.build();
   await assertFaithful(source, values);

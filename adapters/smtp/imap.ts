@@ -38,8 +38,9 @@ export async function openImap({ host, port, tls, timeout, login, signal }: Acce
     if (!uids) throw new Error('the search failed');
     for (const uid of uids) {
       const message = await client.fetchOne(String(uid), { source: { maxLength: MAX_MESSAGE_BYTES } }, { uid: true });
-      if (!message || !message.source) throw new Error('a message that the search found could not be fetched');
-      yield message.source;
+      const source = message ? message.source : undefined;
+      if (!source) throw new Error('a message that the search found could not be fetched');
+      yield source;
     }
   }
 

@@ -1,6 +1,6 @@
-import PostalMime, { type Address, type Email } from 'postal-mime';
+import PostalMime, { type Address, decodeWords, type Email } from 'postal-mime';
 import { sha256 } from '../../runner/model/canonical.ts';
-import { type Data, type DataMap, parseJson, stringifyJson } from '../../runner/model/data.ts';
+import { type Data, type DataMap, parseJson } from '../../runner/model/data.ts';
 
 /** The token makes it unique. The domain is fixed, so that the token alone finds the mail again. */
 export function messageId(token: string): string {
@@ -8,8 +8,8 @@ export function messageId(token: string): string {
 }
 
 /** A key field that is no part of a mail travels in a header, so that it can be read back like the others. */
-export function keyHeader(name: string, value: Data): { key: string; value: string } {
-  return { key: `x-writepath-${name.toLowerCase()}`, value: Buffer.from(stringifyJson(value)).toString('base64') };
+export function keyHeader(field: string): string {
+  return `x-writepath-${field.toLowerCase()}`;
 }
 
 export function asList(value: Data | undefined): Data[] {
@@ -32,7 +32,8 @@ function hiddenRecipients(mail: Email, planned: Data): Data[] {
   return asList(planned).filter((address) => deliveredTo.includes(String(address).toLowerCase()));
 }
 
-/** Transport may change the case of a domain, and a text's line ends. Neither makes it another mail. */
+// Transport may change the case of a domain and a text's line ends, and a subject is read as one line.
+const subjectForm = (subject: Data): string => String(subject ?? '').replace(/[\r\n]+/g, ' ');
 const addressForm = (address: Data): string => String(address).replace(/@[^@]*$/, (domain) => domain.toLowerCase());
 const textForm = (text: Data): string =>
   String(text ?? '')
@@ -55,7 +56,7 @@ function partOf(mail: Email, name: string, planned: Data): Data {
     case 'bcc':
       return addresses(hiddenRecipients(mail, planned), planned);
     case 'subject':
-      return mail.subject ?? (planned ? null : planned);
+      return (mail.subject ?? '') === subjectForm(planned) ? planned : (mail.subject ?? null);
     case 'text':
       return textForm(mail.text ?? '') === textForm(planned) ? planned : (mail.text ?? null);
     case 'attachments':
@@ -70,10 +71,9 @@ function partOf(mail: Email, name: string, planned: Data): Data {
 }
 
 function keyFrom(mail: Email, name: string): Data {
-  const { key } = keyHeader(name, null);
-  const header = mail.headers.find((header) => header.key === key)?.value;
+  const header = mail.headers.find(({ key }) => key === keyHeader(name))?.value;
   try {
-    return parseJson(Buffer.from(header ?? '', 'base64').toString());
+    return parseJson(decodeWords(header ?? ''));
   } catch {
     return header ?? null;
   }

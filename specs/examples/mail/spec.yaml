@@ -54,3 +54,6 @@ allow:
     max: 20
     # The gate holds a plan to these, whoever signed it.
     where: after.from == "Billing <billing@example.com>" && after.bcc == ["archive@example.com"]
+
+verify:
+  within: 30s # delivery to the archive takes a moment

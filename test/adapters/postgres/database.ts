@@ -74,7 +74,9 @@ export async function startProxy(url: string) {
   through.port = `${(server.address() as AddressInfo).port}`;
   return {
     url: through.href,
-    spoil: async (next: Fault) => void (fault = next),
+    async spoil(next: Fault) {
+      fault = next;
+    },
     async stop() {
       for (const socket of sockets) socket.destroy();
       await once(server.close(), 'close');

@@ -34,8 +34,12 @@ export const harness: Harness = {
           }),
         ),
       trace: async () => server.dataCommands,
-      loseNextAnswer: async () => void (server.fault = 'lose-answer'),
-      dropNextWrite: async () => void (server.fault = 'drop'),
+      loseNextAnswer: async () => {
+        server.fault = 'lose-answer';
+      },
+      dropNextWrite: async () => {
+        server.fault = 'drop';
+      },
       stop: server.stop,
     };
   },
