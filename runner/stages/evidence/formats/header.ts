@@ -1,10 +1,14 @@
-import { InputError } from '../../../model/errors.ts';
+import { InputError, type Mistake } from '../../../model/errors.ts';
 import type { Spec } from '../../../model/spec.ts';
+
+export type Doubt = Omit<Mistake, 'file'>;
 
 /** One row of a file or a sheet. */
 export interface Row {
   line: number;
   cells: string[];
+  /** Cells that cannot be relied on, by position. They matter only in columns that the spec uses. */
+  faults?: Map<number, Doubt>;
 }
 
 /** The names by which a spec may mean a column, under what their spellings have in common. */

@@ -14,7 +14,8 @@ export const MOST = {
   files: 200_000,
   commits: 200_000,
   /** Dates that a calendar's rules are tried on. */
-  recurrences: 500_000,
+  recurrences: 2_000_000,
+  occurrences: 100_000,
   /** Mistakes that are listed for one file. */
   mistakes: 50,
 } as const;

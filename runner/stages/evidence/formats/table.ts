@@ -1,7 +1,7 @@
 import type { Data } from '../../../model/data.ts';
-import { InputError, type Mistake } from '../../../model/errors.ts';
+import { InputError } from '../../../model/errors.ts';
 import type { Reading } from '../../../model/source.ts';
-import { filled, findHeader, type Mentions, nameColumns, type Row } from './header.ts';
+import { type Doubt, filled, findHeader, fold, type Mentions, nameColumns, type Row } from './header.ts';
 import { MOST, tooMany } from './limits.ts';
 
 export interface Layout {
@@ -11,8 +11,6 @@ export interface Layout {
 }
 
 export type Table = Omit<Reading, 'digest'>;
-
-type Doubt = Omit<Mistake, 'file'>;
 
 const TOTAL = /^((grand |sub)?totals?|sum|(gesamt)?summe|gesamt(ergebnis)?):?$/i;
 
@@ -26,14 +24,16 @@ export function toTable(file: string, rows: readonly Row[], mentions: Mentions, 
   }
   const start = rows.indexOf(header);
   const body = rows.slice(start + 1, Math.max(0, rows.length - (layout.footer ?? 0)));
+  const columns = [...nameColumns(file, header, mentions)];
+  const used = new Map(columns.flatMap(([name, index]) => (mentions.has(fold(name)) ? [[index, name]] : [])));
   const doubts = [
+    ...body.flatMap((row) => faultyCells(row, used)),
     ...(layout.header === undefined ? recordsAbove(header, rows.slice(0, start)) : []),
     ...misshapen(header, body, layout),
     ...(layout.footer === undefined ? totals(body.at(-1)) : []),
   ];
   if (doubts.length > 0) throw new InputError(doubts.slice(0, MOST.mistakes).map((doubt) => ({ file, ...doubt })));
 
-  const columns = [...nameColumns(file, header, mentions)];
   if (columns.length * body.length > MOST.cells) throw tooMany(file, 'cells', MOST.cells);
   // Copying one shape is quick, and makes even `__proto__` an ordinary member.
   const shape = Object.fromEntries(columns.map(([name]) => [name, '']));
@@ -48,6 +48,12 @@ export function toTable(file: string, rows: readonly Row[], mentions: Mentions, 
     columns: Object.keys(shape),
     placeOf: (row) => (lines.has(row) ? { file, line: lines.get(row) } : undefined),
   };
+}
+
+function faultyCells({ line, faults }: Row, used: ReadonlyMap<number, string>): Doubt[] {
+  return [...(faults ?? [])]
+    .filter(([index]) => used.has(index))
+    .map(([index, { message, fix }]) => ({ line, message: `the cell in \`${used.get(index)}\` ${message}`, fix }));
 }
 
 function recordsAbove(header: Row, above: readonly Row[]): Doubt[] {

@@ -18,7 +18,7 @@ import { InputError } from '../../../model/errors.ts';
 import { MOST, tooDeep, tooMany } from './limits.ts';
 import type { Tree } from './tree.ts';
 
-export function parseYamlFile(file: string, text: string): Tree {
+export function parseYamlFile(file: string, text: string, whenEmpty?: Data): Tree {
   const lines = new LineCounter();
   const lineOf = (node: unknown) => (isNode(node) && node.range ? lines.linePos(node.range[0]).line : undefined);
   // The library's own check for repeated keys takes quadratic time.
@@ -36,6 +36,7 @@ export function parseYamlFile(file: string, text: string): Tree {
     );
   }
   const [document, second] = documents.filter(({ contents }) => !(isScalar(contents) && contents.source === ''));
+  if (!document && whenEmpty) return { value: whenEmpty, lineAt: () => undefined };
   if (!document) throw new InputError({ file, message: 'the file is empty', fix: 'write `[]` for an empty list' });
   if (second) {
     const fix = 'join the documents into one list';

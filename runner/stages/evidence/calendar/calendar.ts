@@ -1,0 +1,171 @@
+import ICAL from 'ical.js';
+import { sha256 } from '../../../model/canonical.ts';
+import type { Data } from '../../../model/data.ts';
+import { InputError, messageOf, ValueError } from '../../../model/errors.ts';
+import type { Reading } from '../../../model/source.ts';
+import { DAY, HOUR, MINUTE } from '../../../model/time.ts';
+import { MOST, tooMany } from '../formats/limits.ts';
+import { lineCounter } from '../formats/text.ts';
+import type { Period } from '../sources/period.ts';
+import { type Component, dayOf, propertiesOf, type Time, textOf, timesOf } from './component.ts';
+import { type Context, type Occurrence, occurrencesOf } from './occurrences.ts';
+import { dayIn, ianaZone, zoneFinder } from './zones.ts';
+
+const COLUMNS = [
+  ...['id', 'uid', 'summary', 'description', 'location', 'categories', 'status', 'busy', 'organizer', 'attendees'],
+  ...['start', 'end', 'day', 'lastDay', 'allDay', 'minutes', 'hours'],
+];
+
+interface Event {
+  component: Component;
+  uid: string;
+  line: number | undefined;
+}
+
+export function readCalendar(file: string, text: string, period: Period): Omit<Reading, 'digest'> {
+  const calendars = parse(file, text);
+  const context = contextFor(file, calendars, period);
+  const placed = <T>({ line }: Event, work: () => T): T => {
+    try {
+      return work();
+    } catch (error) {
+      throw error instanceof ValueError
+        ? new InputError({ file, line, message: error.message, fix: error.fix })
+        : error;
+    }
+  };
+
+  const events = latestVersions(eventsIn(calendars, text));
+  const overrides = new Map<string, Time[]>();
+  for (const event of events) {
+    const time = placed(event, () => replacedBy(event.component, context));
+    if (time && !overrides.get(event.uid)?.push(time)) overrides.set(event.uid, [time]);
+  }
+  const lines = new Map<Data, number | undefined>();
+  const rows = new Map<string, ReturnType<typeof toRow>>();
+  for (const event of events.filter(({ component }) => !isCancelled(component))) {
+    placed(event, () => {
+      for (const occurrence of occurrencesOf(event.component, overrides.get(event.uid) ?? [], context)) {
+        const row = toRow(event, occurrence, period.timezone);
+        if (rows.has(row.id)) throw new ValueError('another event has the same UID', 'give each event its own');
+        if (rows.set(row.id, row).size > MOST.occurrences) throw tooMany(file, 'occurrences', MOST.occurrences);
+        lines.set(row, event.line);
+      }
+    });
+  }
+  return {
+    value: [...rows.values()].sort((a, b) => a.start.getTime() - b.start.getTime() || (a.id < b.id ? -1 : 1)),
+    columns: COLUMNS,
+    placeOf: (row) => (lines.has(row) ? { file, line: lines.get(row) } : undefined),
+  };
+}
+
+function parse(file: string, text: string): Component[] {
+  try {
+    if (!/^\s*BEGIN:VCALENDAR/i.test(text)) throw new Error('it does not start with BEGIN:VCALENDAR');
+    if (!/END:VCALENDAR$/i.test(text.trimEnd())) throw new Error('it is cut off before END:VCALENDAR');
+    // Spaces after a component's name would make it another one, and its events would go unseen.
+    const parsed = ICAL.parse(text.trim().replace(/^((?:BEGIN|END):\w+)[ \t]+$/gim, '$1'));
+    return typeof parsed[0] === 'string' ? [parsed] : parsed;
+  } catch (error) {
+    const message = `this is not a whole calendar: ${messageOf(error).slice(0, 200)}`;
+    throw new InputError({ file, message, fix: 'export it again as iCalendar (.ics)' });
+  }
+}
+
+function childrenOf(calendars: readonly Component[], kind: string): Component[] {
+  return calendars.flatMap(([, , children]) => children.filter(([name]) => name === kind));
+}
+
+function contextFor(file: string, calendars: readonly Component[], { from, to, timezone }: Period): Context {
+  let spent = 0;
+  function spend(days: number): void {
+    spent += days;
+    if (spent > MOST.recurrences) throw tooMany(file, 'days to try for recurrences', MOST.recurrences);
+  }
+  const zoneNamed = zoneFinder(childrenOf(calendars, 'vtimezone'), spend);
+  const home = ianaZone(timezone);
+  const floating = calendars.map((calendar) => textOf(calendar, 'x-wr-timezone')).find(Boolean);
+  return {
+    from: home(Date.parse(from)),
+    to: home(Date.parse(to) + DAY),
+    spend,
+    instantOf({ wall, isDate, zone = floating }) {
+      return (isDate || zone === undefined ? home : zoneNamed(zone))(wall);
+    },
+  };
+}
+
+function eventsIn(calendars: readonly Component[], text: string): Event[] {
+  const lineAt = lineCounter(text);
+  const lines = Array.from(text.matchAll(/^BEGIN:VEVENT/gim), ({ index }) => lineAt(index));
+  return childrenOf(calendars, 'vevent').map((component, nth) => ({
+    component,
+    uid: textOf(component, 'uid') || sha256(textOf(component, 'dtstart') + textOf(component, 'summary')).slice(0, 32),
+    line: lines[nth],
+  }));
+}
+
+/** A file may hold several revisions of an event, or the same one twice. */
+function latestVersions(events: readonly Event[]): Event[] {
+  const versions = new Map<string, Event[]>();
+  const sequence = ({ component }: Event) => Number(textOf(component, 'sequence'));
+  for (const event of events) {
+    const key = `${event.uid}\n${textOf(event.component, 'recurrence-id')}`;
+    const known = versions.get(key) ?? [];
+    const [rival] = known;
+    if (!rival || sequence(event) > sequence(rival)) versions.set(key, [event]);
+    else if (
+      sequence(event) === sequence(rival) &&
+      JSON.stringify(event.component) !== JSON.stringify(rival.component)
+    ) {
+      known.push(event);
+    }
+  }
+  return [...versions.values()].flat();
+}
+
+function replacedBy(event: Component, { to }: Context): Time | undefined {
+  const [time] = timesOf(event, 'recurrence-id');
+  if (time && time.wall < to + DAY && propertiesOf(event, 'recurrence-id')[0]?.[1].range) {
+    throw new ValueError(
+      'RANGE=THISANDFUTURE is not supported',
+      `end the series before ${dayOf(time.wall)} and start another`,
+    );
+  }
+  return time;
+}
+
+function isCancelled(event: Component): boolean {
+  return textOf(event, 'status').trim().toUpperCase() === 'CANCELLED';
+}
+
+function toRow({ component, uid }: Event, { start, end, allDay, slot }: Occurrence, timezone: string) {
+  const word = (name: string) => textOf(component, name).trim().toLowerCase();
+  const address = (uri: unknown) =>
+    String(uri)
+      .toLowerCase()
+      .replace(/^mailto:/, '');
+  return {
+    id: slot ? `${uid}/${slot}` : uid,
+    uid,
+    summary: textOf(component, 'summary'),
+    description: textOf(component, 'description'),
+    location: textOf(component, 'location'),
+    categories: propertiesOf(component, 'categories').flatMap(([, , , ...names]) => names.map(String)),
+    status: word('status') || 'confirmed',
+    busy: word('transp') !== 'transparent',
+    organizer: address(word('organizer')),
+    attendees: propertiesOf(component, 'attendee').map(([, { partstat = 'needs-action' }, , uri]) => ({
+      email: address(uri),
+      status: partstat.toLowerCase(),
+    })),
+    start: new Date(start),
+    end: new Date(end),
+    day: dayIn(timezone, start),
+    lastDay: dayIn(timezone, Math.max(start, end - 1)),
+    allDay,
+    minutes: BigInt(Math.round((end - start) / MINUTE)),
+    hours: (end - start) / HOUR,
+  };
+}
