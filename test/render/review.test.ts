@@ -30,13 +30,16 @@ describe('format 1', () => {
   const folder = new URL('../vectors/review/', import.meta.url);
 
   // Not snapshots, which a flag would rewrite: merged plans hold these bytes, and a change would void them.
-  test.each(readdirSync(folder))('renders the vector %s byte for byte', (name) => {
-    const read = (file) => readFileSync(new URL(`${name}/${file}`, folder), 'utf8');
-    const [plan, hash] = [JSON.parse(read('plan.json')), sha256(read('plan.json'))];
-    expect(renderReview(plan, hash)).toBe(read('review.md'));
-    const pull = renderPull(plan, hash, REVIEW_URL);
-    expect(`${pull.title}\n\n${pull.description}\n`).toBe(read('pull.md'));
-  });
+  test.each(readdirSync(folder).filter((name) => !name.startsWith('.')))(
+    'renders the vector %s byte for byte',
+    (name) => {
+      const read = (file) => readFileSync(new URL(`${name}/${file}`, folder), 'utf8');
+      const [plan, hash] = [JSON.parse(read('plan.json')), sha256(read('plan.json'))];
+      expect(renderReview(plan, hash)).toBe(read('review.md'));
+      const pull = renderPull(plan, hash, REVIEW_URL);
+      expect(`${pull.title}\n\n${pull.description}\n`).toBe(read('pull.md'));
+    },
+  );
 
   test('pins the diff library', () => {
     const { dependencies, devDependencies } = JSON.parse(
