@@ -21,11 +21,11 @@ function linesOf(shown: Shown): string[] {
   return rawOf(shown)?.split('\n') ?? [];
 }
 
-/** Whether the field is a text with several lines, which no table cell shows well. */
+/** Whether the field is a long text, or one with several lines, which no table cell shows well. */
 export function needsLines(change: FieldChange): boolean {
   if (!change.isText) return false;
   const sides = change.kind === 'changed' ? [change.before, change.after] : [change.value];
-  return sides.some((side) => rawOf(side)?.includes('\n'));
+  return sides.some((side) => /\n|^.{101}/s.test(rawOf(side) ?? ''));
 }
 
 export function diffOf(change: FieldChange): Line[] {

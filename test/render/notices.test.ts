@@ -38,7 +38,7 @@ test('a proposal states effect, risk and deadline', () => {
     title: 'Plan 0123456789ab for contacts waits for approval',
     text: [
       'Effect: 1 delete, 1 create, 1 update on https://crm.example, acting as CRM_WRITE_TOKEN.',
-      'Risk: 1 delete cannot be fully undone. Nothing is written until an approver also comments `/confirm-deletes 1`.',
+      'Risk: 1 delete cannot be fully undone. An approver must also comment `/confirm-deletes 1`.',
       'Merge the pull request by 2027-01-11 09:00 UTC to approve. Doing nothing writes nothing.',
     ].join('\n'),
   });

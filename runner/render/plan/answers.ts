@@ -10,7 +10,7 @@ export function secondConfirmation({ operations, approval }: Plan, hash: string)
   if (deletes === 0) return undefined;
   return approval.forge === 'git'
     ? `\`writepath approve ${shortId(hash)}\` asks you to confirm the deletes; a merge by hand needs the trailer \`Confirm-Deletes: ${deletes}\`.`
-    : `Nothing is written until an approver also comments \`/confirm-deletes ${deletes}\`.`;
+    : `An approver must also comment \`/confirm-deletes ${deletes}\`.`;
 }
 
 export function warning(plan: Plan, hash: string): Part {
