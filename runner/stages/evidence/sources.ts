@@ -1,3 +1,4 @@
+import { httpSource } from '../../../adapters/http/source.ts';
 import { postgresSource } from '../../../adapters/postgres/source.ts';
 import type { Source } from '../../model/source.ts';
 import { csv } from './sources/csv.ts';
@@ -19,5 +20,6 @@ export const sources: Readonly<Record<string, Source>> = {
   json,
   xlsx,
   yaml,
+  http: httpSource,
   postgres: postgresSource,
 };

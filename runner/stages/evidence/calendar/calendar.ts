@@ -4,12 +4,13 @@ import type { Data } from '../../../model/data.ts';
 import { InputError, messageOf, ValueError } from '../../../model/errors.ts';
 import type { Reading } from '../../../model/source.ts';
 import { DAY, HOUR, MINUTE } from '../../../model/time.ts';
+import { dayOf, wallClock } from '../../../model/values/zone.ts';
 import { MOST, tooMany } from '../formats/limits.ts';
 import { lineCounter } from '../formats/text.ts';
 import type { Period } from '../sources/period.ts';
-import { type Component, dayOf, propertiesOf, type Time, textOf, timesOf } from './component.ts';
+import { type Component, propertiesOf, type Time, textOf, timesOf } from './component.ts';
 import { type Context, type Occurrence, occurrencesOf } from './occurrences.ts';
-import { dayIn, ianaZone, zoneFinder } from './zones.ts';
+import { ianaZone, zoneFinder } from './zones.ts';
 
 const COLUMNS = [
   ...['id', 'uid', 'summary', 'description', 'location', 'categories', 'status', 'busy', 'organizer', 'attendees'],
@@ -35,7 +36,7 @@ export function readCalendar(file: string, text: string, period: Period): Omit<R
     }
   };
 
-  const events = latestVersions(eventsIn(calendars, text));
+  const events = latestVersions(eventsIn(file, calendars, text));
   const overrides = new Map<string, Time[]>();
   for (const event of events) {
     const time = placed(event, () => replacedBy(event.component, context));
@@ -96,10 +97,15 @@ function contextFor(file: string, calendars: readonly Component[], { from, to, t
   };
 }
 
-function eventsIn(calendars: readonly Component[], text: string): Event[] {
+function eventsIn(file: string, calendars: readonly Component[], text: string): Event[] {
   const lineAt = lineCounter(text);
   const lines = Array.from(text.matchAll(/^BEGIN:VEVENT/gim), ({ index }) => lineAt(index));
-  return childrenOf(calendars, 'vevent').map((component, nth) => ({
+  const components = childrenOf(calendars, 'vevent');
+  if (components.length !== lines.length) {
+    const fix = 'look for a BEGIN or END line that is missing or out of place';
+    throw new InputError({ file, message: 'an event stands inside another part of the calendar, or outside it', fix });
+  }
+  return components.map((component, nth) => ({
     component,
     uid: textOf(component, 'uid') || sha256(textOf(component, 'dtstart') + textOf(component, 'summary')).slice(0, 32),
     line: lines[nth],
@@ -162,8 +168,8 @@ function toRow({ component, uid }: Event, { start, end, allDay, slot }: Occurren
     })),
     start: new Date(start),
     end: new Date(end),
-    day: dayIn(timezone, start),
-    lastDay: dayIn(timezone, Math.max(start, end - 1)),
+    day: dayOf(wallClock(new Date(start), timezone)),
+    lastDay: dayOf(wallClock(new Date(Math.max(start, end - 1)), timezone)),
     allDay,
     minutes: BigInt(Math.round((end - start) / MINUTE)),
     hours: (end - start) / HOUR,

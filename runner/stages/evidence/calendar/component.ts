@@ -1,4 +1,5 @@
 import { ValueError } from '../../../model/errors.ts';
+import { dayOf } from '../../../model/values/zone.ts';
 
 /** ical.js parses into jCal (RFC 7265). */
 export type Property = [
@@ -39,8 +40,4 @@ export function timesOf(component: Component, name: string): Time[] {
   return propertiesOf(component, name).flatMap(([, { tzid }, , ...values]) =>
     values.map((text) => parseTime(text, tzid)),
   );
-}
-
-export function dayOf(wall: number): string {
-  return new Date(wall).toISOString().slice(0, 10);
 }

@@ -1,6 +1,7 @@
 import { ValueError } from '../../../model/errors.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../model/time.ts';
-import { type Component, dayOf, parseTime, propertiesOf, type Time, textOf, timesOf } from './component.ts';
+import { dayOf } from '../../../model/values/zone.ts';
+import { type Component, parseTime, propertiesOf, type Time, textOf, timesOf } from './component.ts';
 import { expand, type Rule } from './rule.ts';
 
 export interface Context {

@@ -1,7 +1,7 @@
-import { Temporal } from 'temporal-polyfill';
 import { findIana } from 'windows-iana';
 import { ValueError } from '../../../model/errors.ts';
 import { DAY, HOUR, MINUTE } from '../../../model/time.ts';
+import { instantsAt, isTimeZone } from '../../../model/values/zone.ts';
 import { type Component, parseTime, propertiesOf, textOf, timesOf } from './component.ts';
 import { expand, type Rule } from './rule.ts';
 
@@ -10,23 +10,10 @@ export type Zone = (wall: number) => number;
 
 const YEAR = 366 * DAY;
 
-export function dayIn(timezone: string, instant: number): string {
-  return Temporal.Instant.fromEpochMilliseconds(instant).toZonedDateTimeISO(timezone).toPlainDate().toString();
-}
-
 export function ianaZone(name: string): Zone {
-  if (name === 'UTC') return (wall) => wall;
-  return (wall) =>
-    Temporal.PlainDateTime.from(new Date(wall).toISOString().slice(0, -1)).toZonedDateTime(name).epochMilliseconds;
-}
-
-function isIana(name: string): boolean {
-  try {
-    // Intl also takes abbreviations such as IST, which mean different zones to different people.
-    return /\/|^(UTC|GMT)$/.test(name) && Number.isFinite(ianaZone(name)(0));
-  } catch {
-    return false;
-  }
+  // A time that the clocks skip keeps the offset from before the gap.
+  const zone: Zone = (wall) => instantsAt(wall, name)[0] ?? zone(wall - HOUR) + HOUR;
+  return zone;
 }
 
 /** An IANA name goes before the file's own definition, which often holds only the current rules. */
@@ -34,10 +21,10 @@ export function zoneFinder(definitions: readonly Component[], spend: (days: numb
   const defined = new Map(definitions.map((definition) => [textOf(definition, 'tzid'), definition]));
   const zones = new Map<string, Zone>();
   function find(name: string): Zone {
-    if (isIana(name)) return ianaZone(name);
+    if (isTimeZone(name)) return ianaZone(name);
     const definition = defined.get(name);
     if (definition) return definedZone(definition, spend);
-    const [iana] = findIana(name as Parameters<typeof findIana>[0], '001');
+    const [iana] = name === 'GMT' ? ['UTC'] : findIana(name as Parameters<typeof findIana>[0], '001');
     if (iana) return ianaZone(iana);
     throw new ValueError(`the time zone "${name}" is unknown`, 'export it with its VTIMEZONE, or use an IANA name');
   }

@@ -1,5 +1,5 @@
-import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
-import formats from 'ajv-formats';
+import { createRequire } from 'node:module';
+import type { ErrorObject, ValidateFunction } from 'ajv';
 import { Decimal } from 'decimal.js';
 import { type Data, isMap, parseJson, stringifyJson } from '../../../model/data.ts';
 import { InputError } from '../../../model/errors.ts';
@@ -17,6 +17,9 @@ export interface Shape {
 
 /** Throws on an unknown keyword or format, where a misspelling would let everything through. */
 export function compileSchema(schema: Shape): ValidateFunction {
+  // Only a spec that takes input pays for loading these.
+  const { Ajv }: typeof import('ajv') = createRequire(import.meta.url)('ajv');
+  const addFormats: import('ajv-formats').FormatsPlugin = createRequire(import.meta.url)('ajv-formats');
   const ajv = new Ajv({
     allErrors: true,
     ownProperties: true,
@@ -26,7 +29,7 @@ export function compileSchema(schema: Shape): ValidateFunction {
     logger: false,
   });
   // Tools write `$schema` with whichever draft is newest; the keywords decide what can be checked.
-  return formats.default(ajv).compile({ ...schema, $schema: undefined });
+  return addFormats(ajv, { keywords: false }).compile({ ...schema, $schema: undefined });
 }
 
 /** CSV has no types and YAML guesses them, so there the schema decides between text, number and truth value. */

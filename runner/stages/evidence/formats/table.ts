@@ -68,7 +68,8 @@ function misshapen(header: Row, body: readonly Row[], { ragged }: Layout): Doubt
   const named = header.cells.findLastIndex((title) => title.trim() !== '') + 1;
   const first = body[0]?.cells.length ?? 0;
   // Some programs end every record with a separator. In a single record, it is the sign of a shifted cell.
-  const width = first >= named && body.every(({ cells }) => cells.length === first) ? first : header.cells.length;
+  const alike = body.every(({ cells }) => cells.length === first) && (first === named || body.length > 1);
+  const width = alike && first >= named ? first : header.cells.length;
   return body.flatMap(({ cells, line }): Doubt | Doubt[] => {
     if (header.cells.every((title, index) => title === (cells[index] ?? ''))) {
       return { line, message: 'this row repeats the header', fix: 'remove it' };

@@ -42,7 +42,7 @@ export function parseYamlFile(file: string, text: string, whenEmpty?: Data): Tre
     const fix = 'join the documents into one list';
     throw new InputError({ file, line: lineOf(second.contents), message: 'a second document starts here', fix });
   }
-  return { value: toData(file, document.contents, lineOf), lineAt: (path) => lineOf(document.getIn(path, true)) };
+  return { value: toData(file, text, document.contents, lineOf), lineAt: (path) => lineOf(document.getIn(path, true)) };
 }
 
 /** Fed piece by piece, so that deep nesting is refused before anything recurses into it. */
@@ -62,7 +62,14 @@ function fromScalar({ value, source = '' }: Scalar): Data {
   return /^(?!-0$)-?(0|[1-9]\d*)(\.\d*[1-9])?$/.test(source) ? parseJson(source) : source;
 }
 
-function toData(file: string, top: unknown, lineOf: (node: unknown) => number | undefined): Data {
+/** As in `colour: #ff0000` or `room: Hall #2`. */
+function isCutOff(text: string, { source, range }: Scalar): boolean {
+  const comment = source === '' ? /[ \t]*#\S/y : /[ \t]*#\d/y;
+  comment.lastIndex = range?.[1] ?? 0;
+  return comment.test(text);
+}
+
+function toData(file: string, text: string, top: unknown, lineOf: (node: unknown) => number | undefined): Data {
   const anchors = new Map<string, { data: Data; size: number; height: number }>();
   let [values, aliased, deepest] = [0, 0, 0];
 
@@ -84,6 +91,9 @@ function toData(file: string, top: unknown, lineOf: (node: unknown) => number | 
     const [valuesBefore, deepestBefore] = [values++, deepest];
     deepest = depth;
     let data: Data = null;
+    if (isScalar(node) && node.type === 'PLAIN' && node.comment && isCutOff(text, node)) {
+      refuse(node, 'part of this value reads as a comment', 'put quotes around the value, or a space after the #');
+    }
     if (isScalar(node)) data = fromScalar(node);
     if (isSeq(node)) data = node.items.map((item) => convert(item, depth + 1));
     if (isMap(node)) data = fromMap(node, depth + 1);

@@ -1,13 +1,12 @@
 import { InputError, OutageError } from '../../../model/errors.ts';
+import { isLoopback } from '../../../model/loopback.ts';
 import { MINUTE } from '../../../model/time.ts';
 import { MEBIBYTE, tooLarge } from '../formats/limits.ts';
-
-const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
 /** Fetches a secret address. No message holds any part of it, and no redirect is followed. */
 export async function download(name: string, address: string, mebibytes: number, signal: AbortSignal): Promise<Buffer> {
   const url = URL.canParse(address) ? new URL(address) : undefined;
-  const safe = url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.includes(url.hostname));
+  const safe = url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url.hostname));
   if (!url || !safe || url.username) {
     const fix = 'use the private https or webcal address, without a user name';
     throw new InputError({ message: `the address of \`${name}\` is not a plain https URL`, fix });

@@ -3,6 +3,7 @@ import { OutageError } from '../../../model/errors.ts';
 import { flag, type Infer, object, text } from '../../../model/schema.ts';
 import { type Source, sourceProperties } from '../../../model/source.ts';
 import { DAY } from '../../../model/time.ts';
+import { dayOf, wallClock } from '../../../model/values/zone.ts';
 import { MOST, tooMany } from '../formats/limits.ts';
 import { insideRepository } from './file.ts';
 import { checkPeriod, periodOf } from './period.ts';
@@ -28,7 +29,7 @@ export const git: Source<Infer<typeof schema>> = {
     const { path = '.', allBranches } = connection.config;
     const { from, to, timezone } = periodOf(connection);
     const folder = await insideRepository(connection.root, path);
-    const [{ runGit }, { dayIn }] = await Promise.all([import('./history.ts'), import('../calendar/zones.ts')]);
+    const { runGit } = await import('./history.ts');
     await requireWholeClone(folder, path);
     const log = await runGit(
       folder,
@@ -43,7 +44,7 @@ export const git: Source<Infer<typeof schema>> = {
       .map((record) => {
         const [id = '', seconds, author = '', email = '', subject = '', parents = ''] = record.split('\0');
         const at = new Date(Number(seconds) * 1000);
-        return { id, at, day: dayIn(timezone, at.getTime()), author, email, subject, merge: parents.includes(' ') };
+        return { id, at, day: dayOf(wallClock(at, timezone)), author, email, subject, merge: parents.includes(' ') };
       })
       .filter(({ day }) => day >= from && day <= to)
       .reverse()

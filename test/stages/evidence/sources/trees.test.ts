@@ -1,0 +1,52 @@
+import { Decimal } from 'decimal.js';
+import { expect, test } from 'vitest';
+import { read, refusal } from './scratch.ts';
+
+test('YAML codes arrive as typed', async () => {
+  const text =
+    '%YAML 1.1\n---\n[01067, 1e5, 1.10, NO, 0x1F, +49301, 12:30, 2026-03-02, .5, 9007199254740993, 1.5, true, ~]';
+  const codes = ['01067', '1e5', '1.10', 'NO', '0x1F', '+49301', '12:30', '2026-03-02', '.5'];
+  expect((await read('yaml', text)).value).toEqual([...codes, 9007199254740993n, 1.5, true, null]);
+});
+
+test('YAML anchors and merges work, and keys stay text', async () => {
+  const { value } = await read('yaml', '- &base { plan: pro, 007: a }\n- { <<: *base, plan: free, __proto__: x }\n');
+  expect(Object.entries(value[1]).join(' ')).toBe('plan,free 007,a __proto__,x');
+});
+
+test('JSON keeps every digit, and survives a byte order mark', async () => {
+  const { value } = await read('json', '\uFEFF[9007199254740993,\r\n0.12345678901234567890123]');
+  expect(value).toEqual([9007199254740993n, new Decimal('0.12345678901234567890123')]);
+});
+
+test.each([
+  ['json', '{"note": "a [\\" ,",\n"rows": [\n{"9": [1, 2], "1": {}},\n\n{"a": 2}]}'],
+  ['yaml', 'note: a\nrows:\n  - a: 1\n\n  - a: 2\n'],
+])('a row of %s is placed by its line', async (type, text) => {
+  const { value, placeOf } = await read(type, text);
+  expect(value.rows.map((row) => placeOf(row).line)).toEqual([3, 5]);
+});
+
+const laughs = Array.from({ length: 9 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(10)}]`).join('\n');
+const tower = Array.from({ length: 99 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}]`).join('\n');
+
+test.each([
+  ['json', 'nothing', '', /the file is empty/],
+  ['json', 'a last comma', '[\n1,\n]', /^3: this is not valid JSON/],
+  ['json', 'a value on each line', '{"a":1}\n{"a":2}', /^2: this is not valid JSON/],
+  ['json', 'a repeated key', '{"a": 1,\n"a": 2}', /^2: .*Duplicate key/],
+  ['json', 'deep nesting', '['.repeat(100_000), /deeper than 64/],
+  ['yaml', 'nothing', '# later\n', /the file is empty/],
+  ['yaml', 'tabs', 'a:\n\tb: 1\n', /^2: this is not valid YAML/],
+  ['yaml', 'a forgotten dash', '- a: 1\n  a: 2\n', /^2: the key `a` is repeated/],
+  ['yaml', 'two documents', '- 1\n---\n- 2\n', /^3: a second document/],
+  ['yaml', 'text that reads as a tag', 'a: !important note\n', /^1: this is not valid YAML/],
+  ['yaml', 'a value that reads as a comment', '- a: 1\n  colour: #ff0000\n', /^2: .*comment.*quotes/],
+  ['yaml', 'a circle', '&a [*a]', /no anchor ends before \*a/],
+  ['yaml', 'multiplying aliases', `a0: &a0 x\n${laughs}`, /repeated by aliases/],
+  ['yaml', 'nesting through aliases', `a0: &a0 x\n${tower}`, /deeper than 64/],
+  ['yaml', 'deep nesting', '['.repeat(100_000), /deeper than 64/],
+  ['yaml', 'deep blocks', '- '.repeat(100_000), /deeper than 64/],
+])('%s with %s is refused', async (type, _, text, message) => {
+  expect(await refusal(read(type, text))).toMatch(message);
+});
