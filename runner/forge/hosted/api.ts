@@ -47,7 +47,7 @@ export class Api {
   }
 
   graphql<T>(query: string, variables: Parameters = {}): Promise<T> {
-    return this.#guarded('POST /graphql', () => this.client.octokit.graphql<T>(query, variables));
+    return this.#guarded('POST /graphql', async () => json(await this.client.octokit.graphql<T>(query, variables)));
   }
 
   /**
@@ -73,9 +73,7 @@ export class Api {
     return this.#guarded(route.replace('~', `/repos/${owner}/${repo}`), async () => {
       const scope = route.includes('~') ? { owner, repo } : {};
       const response = await octokit.request(route.replace('~', '/repos/{owner}/{repo}'), { ...scope, ...parameters });
-      // Octokit hands on a proxy's sign-in page, or JSON that was cut off, as text.
-      if (typeof response.data !== 'object' || response.data === null) throw new Error('the answer is not JSON');
-      return response;
+      return { data: json(response.data), headers: response.headers };
     });
   }
 
@@ -88,4 +86,10 @@ export class Api {
       throw new ForgeError(`${route} failed${status ? ` with ${status}` : ''}: ${reason}`, status);
     }
   }
+}
+
+/** Octokit hands on a proxy's sign-in page, or JSON that was cut off, as if it were an answer. */
+function json<T>(data: T): T {
+  if (typeof data !== 'object' || data === null) throw new Error('the answer is not JSON');
+  return data;
 }
