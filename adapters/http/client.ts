@@ -13,7 +13,7 @@ import type { Credential, EndpointConfig, RequestConfig } from './schema.ts';
 import { type Reply, type Silence, Transport } from './transport.ts';
 
 const RETRY_DELAYS = [250, 1000];
-const MOST_ATTEMPTS = 20;
+const MOST_THROTTLES = 20;
 const LONGEST_QUOTE = 200;
 
 export interface Sending {
@@ -57,7 +57,7 @@ export class Client {
     this.#identity = credential?.oauth2
       ? oauthIdentity(credential.oauth2, connection, this.#transport, party)
       : fixedIdentity(credential, connection);
-    this.#pace = new Pace(config.rate, clock, this.#closing.signal);
+    this.#pace = new Pace(config.rate, clock);
     this.#limit = pLimit(this.concurrency);
     setMaxListeners(0, this.#closing.signal);
     if (signal.aborted) this.close();
@@ -105,18 +105,23 @@ export class Client {
     const { signal } = this.#closing;
     const delays = [...RETRY_DELAYS];
     let doubt = false;
-    for (let attempt = 1; ; attempt++) {
-      await this.#pace.turn();
-      if (signal.aborted) return { result: undefined, doubt };
+    let throttled = 0;
+    while (!signal.aborted) {
       const signature = await this.#identity.headers().catch((error: unknown) => {
-        if (!doubt) throw error;
+        if (!doubt && !signal.aborted) throw error;
       });
-      if (!signature || signal.aborted || mayStart?.() === false) return { result: undefined, doubt };
+      const wait = this.#pace.wait();
+      if (wait > 0) {
+        await this.connection.clock.sleep(wait, signal);
+        continue;
+      }
+      if (!signature || signal.aborted || mayStart?.() === false) break;
+      this.#pace.departed();
       const signed = { ...request, headers: { ...request.headers, ...signature } };
       const result = await this.#transport.exchange(signed, { isWrite: kind !== 'read' });
 
       if ('status' in result && isThrottled(result)) {
-        if (attempt < MOST_ATTEMPTS && this.#pace.pause(result)) continue;
+        if (++throttled < MOST_THROTTLES && this.#pace.pause(result)) continue;
         return { result, doubt };
       }
       const delay = this.#mayRepeat(result, kind) ? delays.shift() : undefined;
@@ -124,6 +129,7 @@ export class Client {
       doubt ||= kind === 'keyed' && ('status' in result || result.mayHaveArrived);
       await this.connection.clock.sleep(delay, signal);
     }
+    return { result: undefined, doubt };
   }
 
   #mayRepeat(result: Reply | Silence, kind: Sending['kind']): boolean {

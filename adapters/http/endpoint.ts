@@ -1,8 +1,7 @@
 import type { Environment } from '../../runner/model/environment.ts';
 import { InputError } from '../../runner/model/errors.ts';
+import { isLoopback } from '../../runner/model/loopback.ts';
 import type { EndpointConfig } from './schema.ts';
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** What is wrong with sending requests to this address. The text is never repeated, since it may hold a password. */
 export function addressFault(address: string, config: EndpointConfig): { message: string; fix: string } | undefined {
@@ -13,7 +12,7 @@ export function addressFault(address: string, config: EndpointConfig): { message
   if (url.username || url.password || url.search || url.hash) {
     return { message: 'holds a login, a query or a fragment', fix: 'move credentials to `auth`, queries to the paths' };
   }
-  if (url.protocol === 'http:' && !LOOPBACK.test(url.hostname) && !config.allowPlainHttp) {
+  if (url.protocol === 'http:' && !isLoopback(url.hostname) && !config.allowPlainHttp) {
     return {
       message: `would send unencrypted requests to ${url.host}`,
       fix: 'use https, or set `allowPlainHttp: true` on a network that you trust',

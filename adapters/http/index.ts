@@ -1,5 +1,6 @@
 import type { Adapter } from '../../runner/model/adapter.ts';
 import { OPERATION_KINDS } from '../../runner/model/spec.ts';
+import { checkTarget } from './check.ts';
 import { baseUrlOf, varsOf } from './endpoint.ts';
 import { type Credential, type HttpTarget, targetSchema } from './schema.ts';
 
@@ -12,7 +13,7 @@ function describeCredential({ bearer, header, basic, oauth2 }: Credential = {}):
 
 export const http: Adapter<HttpTarget> = {
   schema: targetSchema,
-  check: () => [],
+  check: checkTarget,
   capabilities: (config) => ({ operations: OPERATION_KINDS.filter((op) => config[op] !== undefined) }),
   resolve: (config, environment) => ({
     type: 'http',

@@ -1,12 +1,10 @@
 import pLimit from 'p-limit';
-import type { Address, LiveItem } from '../../runner/model/adapter.ts';
+import type { LiveItem } from '../../runner/model/adapter.ts';
 import type { Client } from './client.ts';
 import { Query } from './query.ts';
-import { addressScope, chunked, type Records } from './records.ts';
+import { chunked, lookupScope, type Records, type Wanted } from './records.ts';
 import type { QueryConfig } from './schema.ts';
 import { walk } from './walk.ts';
-
-export type Wanted = Pick<Address, 'id' | 'values' | 'token'>;
 
 /** `find` or `read`: a query that is asked for given records, one by one or in batches. */
 export class Lookup {
@@ -38,8 +36,7 @@ export class Lookup {
 
   async #ask(group: readonly Wanted[]): Promise<LiveItem[]> {
     const query = this.#query;
-    const scopes = group.map(addressScope);
-    const { items } = await walk(query, query.config.batch ? { batch: scopes } : { ...scopes[0] }, this.records.idOf);
+    const { items } = await walk(query, lookupScope(query, group), this.records.idOf);
     const asked = new Set(group.map(({ id }) => id));
     // An ignored filter or a wrong path answers with other records, which says nothing about the one that was meant.
     if (this.by === 'id' && items.length > 0 && !items.some((item) => asked.has(this.records.idOf(item)))) {

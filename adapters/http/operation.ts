@@ -5,18 +5,17 @@ import type { OperationKind } from '../../runner/model/spec.ts';
 import type { Client } from './client.ts';
 import { overlay } from './paths.ts';
 import { Query } from './query.ts';
-import { addressScope, Records, readConfig } from './records.ts';
-import { mentions } from './request.ts';
+import { addressScope, lookupScope, Records, readConfig } from './records.ts';
+import { mentions, stepsOf } from './request.ts';
 import type { HttpTarget } from './schema.ts';
-import { Step, stepsOf } from './step.ts';
+import { Step } from './step.ts';
 
 function writeScope(write: Write, live: LiveItem | undefined = write.live): Scope {
-  return {
-    ...addressScope(write),
-    changes: overlay({}, write.changes),
-    item: live?.item ?? null,
-    record: overlay(live?.item ?? {}, write.changes),
-  };
+  return { ...addressScope(write), changes: overlay({}, write.changes), item: live?.item ?? null };
+}
+
+function singleScope(write: Write, live: LiveItem | undefined, etag: string | null): Scope {
+  return { ...writeScope(write, live), record: overlay(live?.item ?? {}, write.changes), etag };
 }
 
 /** How one kind of operation is sent: as a batch, or as requests in order for each record. */
@@ -38,23 +37,23 @@ export class Operation {
     this.batchSize = steps[0]?.batch ?? 1;
     this.#records = new Records(config);
     // A list may hold less than the whole record, and sending that back would erase the rest.
-    const needsWhole = steps.some((step) => mentions(step, 'record') || mentions(step, 'etag'));
+    const needsWhole = steps.some((step) => mentions(step, ['record', 'etag']));
     if (read && needsWhole && (op === 'update' || op === 'delete')) this.#reread = new Query(client, read);
   }
 
-  async send(writes: readonly Write[], wave: Wave): Promise<void> {
+  async send(writes: readonly Write[], wave: Wave, mayStart: () => boolean): Promise<void> {
     const [step] = this.#steps;
-    if (step?.config.batch) return this.#sendBatch(step, writes, wave);
+    if (step?.config.batch) return this.#sendBatch(step, writes, wave, mayStart);
     for (const write of writes) {
-      const answer = await this.#sendOne(write, wave);
+      const answer = await this.#sendOne(write, wave, mayStart);
       if (answer) wave.answered(write, answer);
     }
   }
 
-  async #sendBatch(step: Step, writes: readonly Write[], wave: Wave): Promise<void> {
+  async #sendBatch(step: Step, writes: readonly Write[], wave: Wave, mayStart: () => boolean): Promise<void> {
     const batch = writes.map((write) => writeScope(write));
     const key = writes.map(({ token }) => token).join();
-    const sent = await step.send({ ...this.client.scope, batch }, key, () => wave.mayStart());
+    const sent = await step.send({ ...this.client.scope, batch }, key, mayStart);
     for (const [index, write] of writes.entries()) {
       const answer = sent.answerFor({ ...batch[index], index: BigInt(index) });
       if (answer) wave.answered(write, answer);
@@ -62,7 +61,7 @@ export class Operation {
   }
 
   /** Undefined if nothing left that could have changed the target. */
-  async #sendOne(write: Write, wave: Wave): Promise<Answer | undefined> {
+  async #sendOne(write: Write, wave: Wave, mayStart: () => boolean): Promise<Answer | undefined> {
     let scope: Scope;
     let due: Step[];
     try {
@@ -72,22 +71,26 @@ export class Operation {
       due = this.#steps.filter((step) => step.applies(scope));
     } catch (error) {
       if (!(error instanceof ValueError || error instanceof OutageError || error instanceof InputError)) throw error;
-      return wave.mayStart() ? { status: 'failed', reason: `nothing was sent: ${error.message}` } : undefined;
+      return mayStart() ? { status: 'failed', reason: `nothing was sent: ${error.message}` } : undefined;
     }
     if (!due.some((step) => step.changesTarget)) {
       return { status: 'failed', reason: "nothing was sent: no request's `when` holds for this change" };
     }
-    return this.#inOrder(due, scope, write, wave);
+    return this.#inOrder(due, scope, write, mayStart);
   }
 
-  async #inOrder(steps: readonly Step[], first: Scope, write: Write, wave: Wave): Promise<Answer | undefined> {
+  async #inOrder(
+    steps: readonly Step[],
+    first: Scope,
+    write: Write,
+    mayStart: () => boolean,
+  ): Promise<Answer | undefined> {
     let scope = first;
     let id: string | undefined;
     let begun = false;
     for (const step of steps) {
       // Once part of a record is written, finishing it does less harm than stopping.
-      const mayStart = begun ? undefined : () => wave.mayStart();
-      const sent = await step.send(scope, `${write.token} ${this.#steps.indexOf(step)}`, mayStart);
+      const sent = await step.send(scope, `${write.token} ${this.#steps.indexOf(step)}`, begun ? undefined : mayStart);
       const answer = sent.answerFor({});
       if (answer?.status !== 'accepted') {
         if (!begun) return answer;
@@ -105,11 +108,11 @@ export class Operation {
   /** Undefined if the record is no longer as the plan says. */
   async #namesFor(write: Write, wave: Wave): Promise<Scope | undefined> {
     const query = this.#reread;
-    if (!query) return writeScope(write);
-    const names = addressScope(write);
+    if (!query) return singleScope(write, write.live, null);
+    const names = lookupScope(query, [write]);
     const page = await query.page(query.firstRequest(names), names);
     const live = this.#records.live(query, page?.items ?? []).find(({ id }) => id === write.id);
     if (!live || !wave.stillHolds(write, [live])) return undefined;
-    return { ...writeScope(write, live), etag: page?.reply.headers.etag ?? null };
+    return singleScope(write, live, page?.reply.headers.etag ?? null);
   }
 }

@@ -13,27 +13,24 @@ export function isThrottled({ status, headers }: Reply): boolean {
 /** When the next request may leave: at the spec's rate, and not while the server has asked for a pause. */
 export class Pace {
   readonly #gap: number;
-  #nextSlot = 0;
-  #pausedUntil = 0;
+  #nextSlot = -Infinity;
+  #pausedUntil = -Infinity;
   #pausesInARow = 0;
 
   constructor(
     rate: EndpointConfig['rate'],
     readonly clock: Clock,
-    readonly signal: AbortSignal,
   ) {
     this.#gap = rate ? milliseconds(rate.per) / rate.requests : 0;
   }
 
-  async turn(): Promise<void> {
-    let pause: number;
-    do {
-      pause = this.#pausedUntil;
-      const now = this.clock.monotonic();
-      const slot = Math.max(now, this.#nextSlot, pause);
-      this.#nextSlot = slot + this.#gap;
-      if (slot > now) await this.clock.sleep(slot - now, this.signal);
-    } while (pause !== this.#pausedUntil && !this.signal.aborted);
+  /** In milliseconds. A request may leave when this is not above zero. */
+  wait(): number {
+    return Math.max(this.#nextSlot, this.#pausedUntil) - this.clock.monotonic();
+  }
+
+  departed(): void {
+    this.#nextSlot = this.clock.monotonic() + this.#gap;
   }
 
   /** Holds back every request for as long as this answer asks. False if that is more than a run should wait. */

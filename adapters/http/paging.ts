@@ -32,12 +32,14 @@ export interface Pager {
 }
 
 const SIGN_OF_MORE = /^(@odata\.)?(next_?(cursor|link|page|page_?token|token|url)?|has_?(more|next_?page))$/i;
+const TOTAL = /^total(_?(count|entries|items|results|size))?$/i;
 const ENVELOPE = /^_?(meta|links|paging|pagination|page_?info|additional_data|response_metadata)$/i;
 
-function signOfMore(body: Data): string | undefined {
+function signOfMore(body: Data, received: number): string | undefined {
   for (const [name, value] of Object.entries(isMap(body) ? body : {})) {
     if (SIGN_OF_MORE.test(name) && value) return name;
-    const inner = ENVELOPE.test(name) && signOfMore(value);
+    if (TOTAL.test(name) && typeof value === 'bigint' && value > received) return name;
+    const inner = ENVELOPE.test(name) && signOfMore(value, received);
     if (inner) return `${name}.${inner}`;
   }
   return undefined;
@@ -77,7 +79,7 @@ function linkPager(paging: Paging): Pager {
     next(page, { pages }) {
       const link = inBody ? scalarText(inBody(page.scope)) : linkOf(page.reply, 'next');
       if (link) return follow(page, link);
-      return inBody || pages > 1 ? undefined : refuseMore(signOfMore(page.scope.body));
+      return inBody || pages > 1 ? undefined : refuseMore(signOfMore(page.scope.body, page.items.length));
     },
     forecast(first) {
       const [next, last] = ['next', 'last'].map((relation) => linkOf(first.reply, relation));
@@ -123,7 +125,7 @@ function countingPager(paging: Paging): Pager {
 
 const undeclared: Pager = {
   first: (request) => request,
-  next: ({ reply, scope }) => refuseMore(linkOf(reply, 'next') ? 'Link' : signOfMore(scope.body)),
+  next: ({ reply, scope, items }) => refuseMore(linkOf(reply, 'next') ? 'Link' : signOfMore(scope.body, items.length)),
 };
 
 export function pagerFor(paging: Paging | undefined): Pager {

@@ -10,6 +10,11 @@ import type { QueryConfig } from './schema.ts';
 import { scalarText } from './template.ts';
 import type { Reply } from './transport.ts';
 
+/** Such an answer says nothing about the record, whatever the spec makes of it. */
+function isObstacle({ status }: Reply): boolean {
+  return status >= 500 || [401, 403, 429].includes(status);
+}
+
 /** One of the spec's reading requests: how to ask for a page, and what its answer holds. */
 export class Query {
   readonly label: string;
@@ -47,10 +52,17 @@ export class Query {
     const answer = isSuccess(reply) ? answerScope(reply, this.#json(reply)) : answerScope(reply);
     const scope = { ...this.client.scope, ...names, ...answer };
     return this.interpreting(() => {
-      if (reply.status < 500 && this.#missing?.(scope)) return undefined;
+      if (!isObstacle(reply) && this.#missing?.(scope)) return undefined;
       if (!isSuccess(reply) || !this.#success(scope)) throw refusedRead(this.client, this.label, reply);
       return { request, reply, scope, items: this.#items(scope), total: this.#totalOf(scope, reply) };
     }, answer.body);
+  }
+
+  /** Applied once the pages have been counted, since paging goes by what the server sent. */
+  kept(items: Data[], names: Scope): Data[] {
+    if (this.config.where === undefined) return items;
+    const holds = compileCondition(this.config.where);
+    return this.interpreting(() => items.filter((item) => holds({ ...this.client.scope, ...names, item })));
   }
 
   /** An answer that the spec's expressions cannot make sense of is an outage, never an empty list. */
@@ -84,13 +96,8 @@ export class Query {
   }
 
   #totalOf(scope: Scope, { headers }: Reply): number | undefined {
-    // The header counts what the server holds, so it says nothing about a list that the spec has filtered.
-    const filtered = this.config.item !== undefined || this.config.items?.includes('(');
-    const total = this.#total
-      ? (scalarText(this.#total(scope)) ?? '')
-      : filtered
-        ? undefined
-        : headers['x-total-count'];
+    if (this.config.item !== undefined) return undefined;
+    const total = this.#total ? (scalarText(this.#total(scope)) ?? '') : headers['x-total-count'];
     if (total === undefined) return undefined;
     if (/^\d+$/.test(total)) return Number(total);
     throw new ValueError('the total is not a whole number', 'point `paging.total` at the number of records');

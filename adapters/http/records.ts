@@ -40,8 +40,15 @@ export function readConfig({ read }: HttpTarget): QueryConfig | undefined {
   return { missing: 'status == 404 || status == 410', ...(read.items === undefined && { item: 'body' }), ...read };
 }
 
-export function addressScope({ id, values, token }: Pick<Address, 'id' | 'values' | 'token'>): Scope {
+export type Wanted = Pick<Address, 'id' | 'values' | 'token'>;
+
+export function addressScope({ id, values, token }: Wanted): Scope {
   return { id: id ?? null, values, token };
+}
+
+export function lookupScope({ config }: Query, group: readonly Wanted[]): Scope {
+  const batch = group.map(addressScope);
+  return config.batch ? { batch } : { ...batch[0] };
 }
 
 export function chunked<T>(all: readonly T[], size: number): T[][] {

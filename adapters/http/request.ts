@@ -1,8 +1,9 @@
 import { type Data, isMap, stringifyJson } from '../../runner/model/data.ts';
 import { ValueError } from '../../runner/model/errors.ts';
-import { compile, type Scope } from '../../runner/model/expression.ts';
+import { compile, type Scope, variablesIn } from '../../runner/model/expression.ts';
+import type { OperationKind } from '../../runner/model/spec.ts';
 import { omit } from './paths.ts';
-import { METHODS, type RequestConfig } from './schema.ts';
+import { type HttpTarget, METHODS, type RequestConfig, type StepConfig } from './schema.ts';
 import { compileHeader, compilePath, expressionsIn, scalarText } from './template.ts';
 
 export interface Request {
@@ -26,11 +27,21 @@ export function routesOf(config: RequestConfig): { method: (typeof METHODS)[numb
   return METHODS.flatMap((method) => (config[method] === undefined ? [] : [{ method, path: config[method] }]));
 }
 
-/** Whether the expressions that build a request may use this name. It errs towards yes. */
-export function mentions(config: RequestConfig, name: string): boolean {
+/** Whether the expressions that build a request, or the one other, use any of these names. */
+export function mentions(config: RequestConfig, names: readonly string[], other?: string): boolean {
   const templates = [...routesOf(config).map(({ path }) => path), ...Object.values(config.headers ?? {})];
-  const variable = new RegExp(`(?<![.?\\w"'])${name}\\b`);
-  return [config.body ?? '', ...templates.flatMap(expressionsIn)].some((source) => variable.test(source));
+  const sources = [config.body ?? [], other ?? [], templates.flatMap(expressionsIn)].flat();
+  return sources.some((source) => names.some((name) => variablesIn(source).has(name)));
+}
+
+function defaultBody(op: OperationKind, step: StepConfig): string | undefined {
+  if (op === 'delete' || step.get !== undefined || step.delete !== undefined) return undefined;
+  if (step.batch) return 'batch.map(write, write.changes)';
+  return op === 'update' && step.put !== undefined ? 'record' : 'changes';
+}
+
+export function stepsOf(config: HttpTarget, op: OperationKind): StepConfig[] {
+  return [config[op] ?? []].flat().map((step) => ({ ...step, body: step.body ?? defaultBody(op, step) }));
 }
 
 export function compileRequest(config: RequestConfig, shared: RequestConfig['headers']): RequestTemplate {

@@ -104,6 +104,7 @@ const query = {
   ...request,
   items: cel('The list of records in the answer. Default: `body`.'),
   item: cel('The one record in the answer, in place of `items`. Default for `read`: `body`.'),
+  where: cel('Keeps only the records for which this holds. Sees `item` and what the request sees.'),
   paging,
 } as const;
 

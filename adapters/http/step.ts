@@ -22,16 +22,6 @@ export interface Sent {
 /** These say that the request belongs elsewhere. After another redirect, such as 303, it may have been carried out. */
 const TURNED_AWAY = [301, 307, 308];
 
-function defaultBody(op: OperationKind, step: StepConfig): string | undefined {
-  if (op === 'delete' || step.get !== undefined || step.delete !== undefined) return undefined;
-  if (step.batch) return 'batch.map(write, write.changes)';
-  return op === 'update' && step.put !== undefined ? 'record' : 'changes';
-}
-
-export function stepsOf(config: HttpTarget, op: OperationKind): StepConfig[] {
-  return [config[op] ?? []].flat().map((step) => ({ ...step, body: step.body ?? defaultBody(op, step) }));
-}
-
 function orUndefined<T>(evaluate: () => T): T | undefined {
   try {
     return evaluate();

@@ -1,11 +1,11 @@
 import http from 'node:http';
 import https from 'node:https';
-import type { Duplex, Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import type { Duplex } from 'node:stream';
+import { gunzip } from 'node:zlib';
 import { SECOND } from '../../runner/model/time.ts';
 import { encodeBody, type Request } from './request.ts';
 
-const MAX_ANSWER_MIB = 128;
+const MAX_ANSWER_BYTES = 128 * 2 ** 20;
 
 /** Servers close idle connections unasked. A write that met such a closing could not be told from a lost one. */
 const MAX_IDLE_FOR_WRITE = SECOND;
@@ -96,20 +96,23 @@ function collect(
   giveUp: (problem: string, lasting?: boolean) => void,
   done: (reply: Reply) => void,
 ): void {
-  const zipped = incoming.headers['content-encoding'] === 'gzip';
-  const body: Readable = zipped ? incoming.pipe(createGunzip()) : incoming;
+  const tooLarge = (): void => giveUp(`the answer is larger than ${MAX_ANSWER_BYTES / 2 ** 20} MiB`, true);
   const chunks: Buffer[] = [];
   let size = 0;
-  for (const stream of new Set([incoming, body])) stream.on('error', () => giveUp('the answer was cut off'));
-  body.on('data', (chunk: Buffer) => {
+  incoming.on('error', () => giveUp('the answer was cut off'));
+  incoming.on('data', (chunk: Buffer) => {
     chunks.push(chunk);
     size += chunk.length;
-    if (size <= MAX_ANSWER_MIB * 2 ** 20) return;
-    giveUp(`the answer is larger than ${MAX_ANSWER_MIB} MiB`, true);
-    body.destroy();
+    if (size > MAX_ANSWER_BYTES) tooLarge();
   });
-  body.on('end', () => {
+  incoming.on('end', () => {
     const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
-    done({ status: incoming.statusCode ?? 0, headers, bytes: Buffer.concat(chunks) });
+    const reply = { status: incoming.statusCode ?? 0, headers, bytes: Buffer.concat(chunks) };
+    if (size === 0 || headers['content-encoding'] !== 'gzip') return done(reply);
+    gunzip(reply.bytes, { maxOutputLength: MAX_ANSWER_BYTES }, (error, bytes) => {
+      if (error instanceof RangeError) tooLarge();
+      else if (error) giveUp('the answer could not be unpacked');
+      else done({ ...reply, bytes });
+    });
   });
 }

@@ -121,9 +121,9 @@ export async function walk(
     for (let request = query.firstRequest(names); ; ) {
       const page = await lookahead.take(request);
       const next = query.interpreting(() => turn(page), page?.scope.body);
-      if (!next) return { items, pages: Math.max(tally.pages, 1), complete: true };
+      if (!next) return { items: query.kept(items, names), pages: Math.max(tally.pages, 1), complete: true };
       const pages = Math.max(tally.pages + 1, forecast?.pages ?? 0);
-      if (pages > budget) return { items, pages, complete: false };
+      if (pages > budget) return { items: query.kept(items, names), pages, complete: false };
       if (forecast)
         lookahead.extend(Math.min(forecast.pages, tally.pages + 2 * query.client.concurrency), forecast.request);
       request = next;

@@ -15,11 +15,13 @@ export function httpWriter(connection: Connection<HttpTarget>): Writer {
   return {
     checkPermission: (writes) => checkPermission(client, config.permission ?? [], writes),
     async write(wave) {
+      let open = true;
+      const mayStart = (): boolean => (open &&= wave.mayStart());
       // One kind after the other, so that a delete has freed a unique value before a create takes it.
       for (const { op, operation } of operations) {
         const writes = wave.writes.filter((write) => write.op === op);
         await limit.map(chunked(writes, operation.batchSize), async (group) => {
-          if (!signal.aborted && wave.mayStart()) await operation.send(group, wave);
+          if (open && !signal.aborted) await operation.send(group, wave, mayStart);
         });
       }
     },
