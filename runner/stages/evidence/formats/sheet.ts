@@ -59,7 +59,8 @@ export function sheetReader(file: string, book: Workbook, decimalMark: string): 
         if (tag !== 'c') return;
         const { column, type, style, formula } = cell;
         if (type === 'e') addFault(row, column, FAULTS.error);
-        if (type === 'n' && formula && text === '') addFault(row, column, FAULTS.uncomputed);
+        const noResult = type === 'n' && (text === '' || (text === '0' && book.uncomputed));
+        if (formula && noResult) addFault(row, column, FAULTS.uncomputed);
         if (type === 'n' && Math.abs(Number(text)) >= 1e15) addFault(row, column, FAULTS.long);
         if (text === '') return;
         spend(column + 1 - row.cells.length);

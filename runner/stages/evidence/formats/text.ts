@@ -28,12 +28,12 @@ export async function decode(file: string, bytes: Buffer, encoding: Encoding = '
   });
 }
 
-/** Gives the line of an offset. Ask in ascending order: all calls together pass over the text once. */
+/** Gives the line of an offset. It moves on from its last answer, so asking in order passes over the text once. */
 export function lineCounter(text: string): (offset: number) => number {
-  let line = 1;
-  let end = text.indexOf('\n');
+  let [at, line] = [0, 1];
   return (offset) => {
-    for (; end >= 0 && end < offset; end = text.indexOf('\n', end + 1)) line++;
+    for (; at < offset; at++) if (text[at] === '\n') line++;
+    for (; at > offset; at--) if (text[at - 1] === '\n') line--;
     return line;
   };
 }

@@ -10,6 +10,8 @@ export interface Workbook {
   /** The number format of each cell style. */
   formats: string[];
   from1904: boolean;
+  /** Saved by a program that cannot compute, and writes 0 as each formula's result. */
+  uncomputed: boolean;
 }
 
 type Attributes = Record<string, string | undefined>;
@@ -87,7 +89,7 @@ async function unzip(file: string, bytes: Buffer): Promise<(path: string) => Pro
 
 export async function openWorkbook(file: string, bytes: Buffer): Promise<Workbook> {
   const part = await unzip(file, bytes);
-  const book: Workbook = { sheets: [], strings: [], formats: [], from1904: false };
+  const book: Workbook = { sheets: [], strings: [], formats: [], from1904: false, uncomputed: false };
   // By id for the sheets, and by kind for the parts of which there is one.
   const paths = new Map<string | undefined, string>();
   walk(await part('xl/_rels/workbook.xml.rels'), {
@@ -101,8 +103,9 @@ export async function openWorkbook(file: string, bytes: Buffer): Promise<Workboo
 
   walk(await part('xl/workbook.xml'), {
     open(tag, attributes) {
-      const { name, state = 'visible', date1904, ...rest } = attributes();
+      const { name, state = 'visible', date1904, fullCalcOnLoad, ...rest } = attributes();
       if (date1904 === '1' || date1904 === 'true') book.from1904 = true;
+      if (fullCalcOnLoad === '1' || fullCalcOnLoad === 'true') book.uncomputed = true;
       if (tag !== 'sheet') return;
       const path = paths.get(Object.entries(rest).find(([key]) => key.endsWith(':id'))?.[1]);
       book.sheets.push({ name: unescaped(name), hidden: state !== 'visible', xml: () => part(path ?? 'a sheet') });

@@ -1,128 +1,169 @@
+// Specs are read with `yaml`, whose documents take ten times as long to build. That matters only for data.
 import {
-  Composer,
-  type CST,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  Lexer,
-  LineCounter,
-  type Node,
-  Parser,
-  type Scalar,
-  type YAMLMap,
-} from 'yaml';
-import { type Data, isMap as isDataMap, parseJson } from '../../../model/data.ts';
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  parseEvents,
+  SCALAR_STYLE,
+  type ScalarEvent,
+  YAMLException,
+} from 'js-yaml';
+import { type Data, isMap, parseJson } from '../../../model/data.ts';
 import { InputError } from '../../../model/errors.ts';
 import { MOST, tooDeep, tooMany } from './limits.ts';
-import type { Tree } from './tree.ts';
+import { lineCounter } from './text.ts';
+import type { Path, Tree } from './tree.ts';
+
+const QUOTE = 'put quotes around the value';
 
 export function parseYamlFile(file: string, text: string, whenEmpty?: Data): Tree {
-  const lines = new LineCounter();
-  const lineOf = (node: unknown) => (isNode(node) && node.range ? lines.linePos(node.range[0]).line : undefined);
-  // The library's own check for repeated keys takes quadratic time.
-  const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false });
-  const documents = [...composer.compose(tokens(file, text, lines))];
-  const problems = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]).slice(0, MOST.mistakes);
-  if (problems.length > 0) {
-    throw new InputError(
-      problems.map(({ pos, message }) => ({
-        file,
-        line: lines.linePos(pos[0]).line,
-        message: `this is not valid YAML: ${message}`,
-        fix: 'indent with spaces, and put quotes around text that starts with a sign or holds a colon',
-      })),
-    );
-  }
-  const [document, second] = documents.filter(({ contents }) => !(isScalar(contents) && contents.source === ''));
-  if (!document && whenEmpty) return { value: whenEmpty, lineAt: () => undefined };
-  if (!document) throw new InputError({ file, message: 'the file is empty', fix: 'write `[]` for an empty list' });
-  if (second) {
-    const fix = 'join the documents into one list';
-    throw new InputError({ file, line: lineOf(second.contents), message: 'a second document starts here', fix });
-  }
-  return { value: toData(file, text, document.contents, lineOf), lineAt: (path) => lineOf(document.getIn(path, true)) };
+  const builder = new Builder(file, text, eventsOf(file, text));
+  const value = builder.onlyDocument() ?? whenEmpty;
+  if (value === undefined) throw new InputError({ file, message: 'the file is empty', fix: 'write `[]` for no rows' });
+  return { value, lineAt: (path) => builder.lineAt(value, path) };
 }
 
-/** Fed piece by piece, so that deep nesting is refused before anything recurses into it. */
-function* tokens(file: string, text: string, lines: LineCounter): Generator<CST.Token> {
-  const parser = new Parser(lines.addNewLine);
-  lines.addNewLine(0);
-  for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
-    if (parser.stack.length > MOST.depth + 2) throw tooDeep(file, lines.lineStarts.length);
+function eventsOf(file: string, text: string): Event[] {
+  try {
+    return parseEvents(text, { maxDepth: MOST.depth + 3 });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const line = error.mark && error.mark.line + 1;
+    if (error.reason.includes('maxDepth')) throw tooDeep(file, line);
+    const fix = 'indent with spaces, and put quotes around text that starts with a sign or holds a colon';
+    throw new InputError({ file, line, message: `this is not valid YAML: ${error.reason}`, fix });
   }
-  yield* parser.end();
 }
 
 /** A number stays text unless it reads back as it was typed: `01067`, `1e5` and `1.10` are codes as often as not. */
-function fromScalar({ value, source = '' }: Scalar): Data {
-  if (typeof value !== 'number') return value as Data;
-  return /^(?!-0$)-?(0|[1-9]\d*)(\.\d*[1-9])?$/.test(source) ? parseJson(source) : source;
+function fromPlain(text: string): Data {
+  if (/^(|~|null|Null|NULL)$/.test(text)) return null;
+  if (/^(true|True|TRUE|false|False|FALSE)$/.test(text)) return text.length === 4;
+  return /^(?!-0$)-?(0|[1-9]\d*)(\.\d*[1-9])?$/.test(text) ? parseJson(text) : text;
 }
 
-/** As in `colour: #ff0000` or `room: Hall #2`. */
-function isCutOff(text: string, { source, range }: Scalar): boolean {
-  const comment = source === '' ? /[ \t]*#\S/y : /[ \t]*#\d/y;
-  comment.lastIndex = range?.[1] ?? 0;
-  return comment.test(text);
-}
+/** Turns the parser's flat events into data, and remembers where each part stood. */
+class Builder {
+  readonly #anchors = new Map<string, { data: Data; size: number; height: number }>();
+  readonly #offsets = new Map<Data, Map<string, number>>();
+  readonly #lineOf;
+  #next = 0;
+  /** Where the latest event with a place starts. */
+  #offset = 0;
+  #size = 0;
+  #aliased = 0;
+  #deepest = 0;
 
-function toData(file: string, text: string, top: unknown, lineOf: (node: unknown) => number | undefined): Data {
-  const anchors = new Map<string, { data: Data; size: number; height: number }>();
-  let [values, aliased, deepest] = [0, 0, 0];
-
-  function refuse(node: unknown, message: string, fix: string): never {
-    throw new InputError({ file, line: lineOf(node), message, fix });
+  constructor(
+    readonly file: string,
+    readonly text: string,
+    private readonly events: Event[],
+  ) {
+    this.#lineOf = lineCounter(text);
   }
 
-  function convert(node: unknown, depth: number): Data {
-    if (isAlias(node)) {
-      const { data, size, height } =
-        anchors.get(node.source) ?? refuse(node, `no anchor ends before *${node.source}`, 'put quotes around text');
-      values += size;
-      aliased += size;
-      deepest = Math.max(deepest, depth + height);
-      if (aliased > MOST.aliased) throw tooMany(file, 'values repeated by aliases', MOST.aliased);
-      if (deepest > MOST.depth) throw tooDeep(file, lineOf(node));
-      return data;
+  onlyDocument(): Data {
+    let found: Data = null;
+    for (; this.#next < this.events.length; this.#next++) {
+      this.#next++;
+      const start = this.#peek();
+      const data = this.#node(0);
+      if (found !== null && data !== null)
+        this.#refuse('a second document starts here', 'join them into one list', start);
+      found ??= data;
     }
-    const [valuesBefore, deepestBefore] = [values++, deepest];
-    deepest = depth;
-    let data: Data = null;
-    if (isScalar(node) && node.type === 'PLAIN' && node.comment && isCutOff(text, node)) {
-      refuse(node, 'part of this value reads as a comment', 'put quotes around the value, or a space after the #');
+    this.events.length = 0;
+    return found;
+  }
+
+  lineAt(top: Data, path: Path): number {
+    let [data, offset] = [top, 0];
+    for (const key of path) {
+      offset = this.#offsets.get(data)?.get(String(key)) ?? offset;
+      data = (data as Record<string, Data> | null)?.[key] ?? null;
     }
-    if (isScalar(node)) data = fromScalar(node);
-    if (isSeq(node)) data = node.items.map((item) => convert(item, depth + 1));
-    if (isMap(node)) data = fromMap(node, depth + 1);
-    // Long text counts for more, since each repeat of it is copied into the plan.
-    if (typeof data === 'string') values += Math.floor(data.length / 100);
-    const anchor = (node as Node | null)?.anchor;
-    if (anchor) anchors.set(anchor, { data, size: values - valuesBefore, height: deepest - depth });
-    deepest = Math.max(deepest, deepestBefore);
+    return this.#lineOf(offset);
+  }
+
+  #refuse(message: string, fix: string, offset = this.#offset): never {
+    throw new InputError({ file: this.file, line: this.#lineOf(offset), message, fix });
+  }
+
+  /** Where the next node starts. An empty one has no place of its own. */
+  #peek(): number {
+    const { start, valueStart, anchorStart = -1 } = this.events[this.#next] as Partial<ScalarEvent & { start: number }>;
+    this.#offset = Math.max(this.#offset, start ?? valueStart ?? anchorStart);
+    return this.#offset;
+  }
+
+  #node(depth: number): Data {
+    this.#peek();
+    const event = this.events[this.#next++];
+    if (!event || !('anchorStart' in event)) return null;
+    const anchor = this.text.slice(event.anchorStart, event.anchorEnd);
+    if (event.type === EVENT_ID.ALIAS) return this.#alias(anchor, depth);
+    const tag = this.text.slice(event.tagStart, event.tagEnd);
+    if (!/^(!!(str|seq|map))?$/.test(tag)) this.#refuse(`\`${tag}\` reads as a tag`, QUOTE);
+
+    const [size, deepest] = [this.#size++, this.#deepest];
+    this.#deepest = depth;
+    const data =
+      event.type === EVENT_ID.SCALAR
+        ? this.#scalar(event, tag)
+        : this.#collection(event.type === EVENT_ID.MAPPING, depth + 1);
+    if (anchor) this.#anchors.set(anchor, { data, size: this.#size - size, height: this.#deepest - depth });
+    this.#deepest = Math.max(this.#deepest, deepest);
     return data;
   }
 
-  function fromMap({ items }: YAMLMap, depth: number): Data {
-    const own = new Map<string, Data>();
-    const merged: Data[] = [];
-    for (const { key, value } of items) {
-      if (!isScalar(key)) refuse(key, 'a key must be text', 'put quotes around it');
-      const name = key.source ?? '';
-      if (own.has(name)) refuse(key, `the key \`${name}\` is repeated`, 'remove one, or start a new record with `- `');
-      if (name !== '<<' || key.type !== 'PLAIN') own.set(name, convert(value, depth));
-      else for (const base of [convert(value, depth)].flat()) merged.push(base);
-    }
-    if (merged.length === 0) return Object.fromEntries(own);
-    const inherited = merged
-      .reverse()
-      .flatMap((base) =>
-        isDataMap(base) ? Object.entries(base) : refuse(items[0]?.key, '`<<` takes maps', 'name one'),
-      );
-    return Object.fromEntries([...inherited, ...own]);
+  #alias(name: string, depth: number): Data {
+    const { data, size, height } = this.#anchors.get(name) ?? this.#refuse(`no anchor ends before *${name}`, QUOTE);
+    this.#size += size;
+    this.#aliased += size;
+    this.#deepest = Math.max(this.#deepest, depth + height);
+    if (this.#aliased > MOST.aliased) throw tooMany(this.file, 'values repeated by aliases', MOST.aliased);
+    if (this.#deepest > MOST.depth) throw tooDeep(this.file, this.#lineOf(this.#offset));
+    return data;
   }
 
-  return convert(top, 0);
+  #scalar(event: ScalarEvent, tag: string): Data {
+    const text = getScalarValue(this.text, event);
+    // Long text counts for more, since each repeat of it is copied into the plan.
+    this.#size += Math.floor(text.length / 100);
+    if (event.style !== SCALAR_STYLE.PLAIN || tag) return text;
+    // As in `colour: #ff0000` or `room: Hall #2`.
+    const cutOff = text === '' ? /[^:\n]{0,200}:[ \t]+#\S/y : /[ \t]+#\d/y;
+    cutOff.lastIndex = text === '' ? this.#offset : event.valueEnd;
+    if (cutOff.test(this.text))
+      this.#refuse('part of this value reads as a comment', `${QUOTE}, or a space after the #`);
+    return fromPlain(text);
+  }
+
+  #collection(isMapping: boolean, depth: number): Data {
+    const offsets = new Map<string, number>();
+    const [own, inherited]: [[string, Data][], [string, Data][][]] = [[], []];
+    while (this.events[this.#next]?.type !== EVENT_ID.POP) {
+      const offset = this.#peek();
+      const key = isMapping ? this.#key() : String(own.length);
+      if (offsets.has(key))
+        this.#refuse(`the key \`${key}\` is repeated`, 'remove one, or start a new record with `- `');
+      offsets.set(key, offset);
+      const value = this.#node(depth);
+      if (key !== '<<') own.push([key, value]);
+      else
+        for (const base of [value].flat())
+          inherited.push(isMap(base) ? Object.entries(base) : this.#refuse('`<<` takes maps', 'name one'));
+    }
+    this.#next++;
+    const data = isMapping ? Object.fromEntries(inherited.reverse().flat().concat(own)) : own.map(([, value]) => value);
+    this.#offsets.set(data, offsets);
+    return data;
+  }
+
+  #key(): string {
+    const event = this.events[this.#next++];
+    return event?.type === EVENT_ID.SCALAR
+      ? getScalarValue(this.text, event)
+      : this.#refuse('a key must be text', QUOTE);
+  }
 }

@@ -82,6 +82,11 @@ test.each([
   expect((await read('xlsx', withCell(cell), {}, { uses: ['row.email'] })).value).toHaveLength(1);
 });
 
+test('a 0 that stands in for a result is refused', async () => {
+  const bytes = withCell('<c><f>1+1</f><v>0</v></c>', '<calcPr fullCalcOnLoad="1"/>');
+  expect(await refusal(read('xlsx', bytes))).toMatch('never computed');
+});
+
 test('a merged title is skipped, and merged records are refused', async () => {
   const rows = [['Customers'], [], ['email', 'note', 'first_name'], ['a', '<c r="C4"><v>7</v></c>'], ['b']];
   const merging = (range) => read('xlsx', workbook({ One: sheet(rows, `<mergeCell ref="${range}"/>`) }));
