@@ -78,9 +78,12 @@ export async function build(outdir: string): Promise<string> {
   return entry;
 }
 
+/** Replaces `dist/`. */
+export async function buildAfresh(): Promise<string> {
+  await rm(join(ROOT, 'dist'), { recursive: true, force: true });
+  return build(join(ROOT, 'dist'));
+}
+
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const dist = join(ROOT, 'dist');
-  const outdir = resolve(process.argv[2] ?? dist);
-  if (outdir === dist) await rm(dist, { recursive: true, force: true });
-  await build(outdir);
+  await (process.argv[2] ? build(resolve(process.argv[2])) : buildAfresh());
 }

@@ -13,7 +13,10 @@ import { filesUnder } from '../runner/setup/shipped.ts';
 async function lint(root: string): Promise<void> {
   const files = (await filesUnder(join(root, '.github/workflows'))).map((name) => `.github/workflows/${name}`);
   execFileSync('actionlint', files, { cwd: root, stdio: 'inherit' });
-  execFileSync('zizmor', ['--offline', '--no-progress', '--strict-collection', ...files], { cwd: root, stdio: 'inherit' });
+  execFileSync('zizmor', ['--offline', '--no-progress', '--strict-collection', ...files], {
+    cwd: root,
+    stdio: 'inherit',
+  });
 }
 
 const settings: Settings = {
