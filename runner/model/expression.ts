@@ -1,22 +1,24 @@
 import { type ASTNode, ParseError } from '@marcbachmann/cel-js';
 import { build, type Scope } from './cel/build.ts';
 import { resetCost } from './cel/cost.ts';
-import { parse } from './cel/library.ts';
+import { parse, TYPE_NAMES } from './cel/library.ts';
 import { compilePattern } from './cel/regex.ts';
+import { ambient, NO_SPELLING } from './cel/spelling.ts';
 import { checkedZone } from './cel/time-functions.ts';
 import { freeVariables, memberOf, walk } from './cel/tree.ts';
 import type { Data } from './data.ts';
 import { ValueError } from './errors.ts';
 import { nearest } from './suggest.ts';
-import { kindOf } from './values/spelling.ts';
+import { kindOf, type Spelling } from './values/spelling.ts';
 
 export type { Scope };
 
 /**
  * Gives undefined for an empty optional, such as `row.?phone`. Throws a `ValueError`, which never quotes a value.
+ * Over evidence, pass its `spelling`, so that `decimal(row.x)` reads text as a field of that type would.
  * Results are remembered by the identity of the scope's values, so those must not change once they have been seen.
  */
-export type Expression = (scope: Scope) => Data | undefined;
+export type Expression = (scope: Scope, spelling?: Spelling) => Data | undefined;
 
 export const LONGEST_EXPRESSION = 10_000;
 const SYNTAX_FIX = `correct the expression; plain text needs quotes of its own, as in '"text"'`;
@@ -44,18 +46,19 @@ export function compile(source: string): Expression {
   const known = compiled.get(source);
   if (known) return known;
   const evaluate = build(treeOf(source));
-  const expression: Expression = (scope) => {
+  const expression: Expression = (scope, spelling = NO_SPELLING) => {
     resetCost();
+    ambient.spelling = spelling;
     return evaluate(scope) as Data | undefined;
   };
   compiled.set(source, expression);
   return expression;
 }
 
-export function compileCondition(source: string): (scope: Scope) => boolean {
+export function compileCondition(source: string): (scope: Scope, spelling?: Spelling) => boolean {
   const evaluate = compile(source);
-  return (scope) => {
-    const result = evaluate(scope);
+  return (scope, spelling) => {
+    const result = evaluate(scope, spelling);
     if (typeof result === 'boolean') return result;
     throw new ValueError(`\`${source}\` gave ${kindOf(result)}, which is neither true nor false`, 'write a comparison');
   };
@@ -63,6 +66,9 @@ export function compileCondition(source: string): (scope: Scope) => boolean {
 
 /** Patterns and time zones that are written out can be checked before any data is read. */
 function checkLiteral(node: ASTNode): void {
+  if (node.op === 'value' && /^0\d/.test(node.input.slice(node.start, node.end))) {
+    throw new ValueError('a number would lose its leading zero', 'for a code, put quotes around it: "01067"');
+  }
   if (node.op !== 'call' && node.op !== 'rcall') return;
   const [name, , last, ...more] = [node.args].flat(2) as [string, ...ASTNode[]];
   if (more.length > 0 || last?.op !== 'value' || typeof last.args !== 'string') return;
@@ -126,4 +132,22 @@ export function membersOf(source: string, variable: string, which: 'needed' | 'a
     if (which === 'all' || !node.op.includes('?')) named.add(found.member);
   });
   return new Set([...named].filter((member) => !tested.has(member)));
+}
+
+/** The texts in `op == "x"`, `op in ["x"]`, `"x" in changed` and `changed == ["x"]`. */
+export function textsComparedWith(source: string, variable: string): Set<string> {
+  const texts = new Set<string>();
+  walk(parsedOrNull(source), (node, bound) => {
+    if ((node.op !== '==' && node.op !== '!=' && node.op !== 'in') || bound.includes(variable)) return;
+    if (!node.args.some(({ op, args }) => op === 'id' && args === variable)) return;
+    for (const { op, args } of node.args.flatMap((side) => (side.op === 'list' ? side.args : side))) {
+      if (op === 'value' && typeof args === 'string') texts.add(args);
+    }
+  });
+  return texts;
+}
+
+/** Whether a variable may have this name: CEL keeps some for itself. */
+export function isFreeName(name: string): boolean {
+  return parsedOrNull(name).op === 'id' && ![...TYPE_NAMES, 'cel', 'optional'].includes(name);
 }

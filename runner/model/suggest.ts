@@ -24,7 +24,7 @@ function bare(name: string): string {
 /** The known name that a misspelt one most likely means. */
 export function nearest(name: string, known: readonly string[]): string | undefined {
   if (name.length > LONGEST_NAME) return undefined;
-  let [best, least]: [string | undefined, number] = [undefined, name.length > 5 ? 3 : 2];
+  let [best, least]: [string | undefined, number] = [undefined, Math.min(name.length, name.length > 5 ? 3 : 2)];
   for (const candidate of known) {
     const edits = candidate.length > LONGEST_NAME ? least : distance(bare(name), bare(candidate));
     if (edits < least) [best, least] = [candidate, edits];

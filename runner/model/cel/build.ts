@@ -8,6 +8,7 @@ import { functionNamed } from './functions.ts';
 import { mismatch, standard, TYPE_NAMES } from './library.ts';
 import { decide, LOOP_RUNNERS, present, truth } from './loops.ts';
 import { mapKey, OPERATORS } from './operators.ts';
+import { ambient } from './spelling.ts';
 import { type Binding, bindingOf, freeVariables, LOOPS, namespaceOf, walk } from './tree.ts';
 
 /*
@@ -116,6 +117,7 @@ function remembered(node: ASTNode, locals: Locals, evaluate: Evaluate): Evaluate
     const cell = locals.get(name);
     return cell ? () => cell.value : (scope) => scope[name];
   });
+  inputs.push(() => ambient.spelling);
   let last: { inputs: unknown[]; result: unknown } | undefined;
   return (scope) => {
     if (last?.inputs.every((input, at) => input === inputs[at]?.(scope))) return last.result;

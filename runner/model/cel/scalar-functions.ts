@@ -9,21 +9,13 @@ import { charge, chargeText, chargeWalk } from './cost.ts';
 import { standard } from './library.ts';
 import { captures, matches } from './regex.ts';
 import { type Functions, takes } from './signature.ts';
+import { ambient } from './spelling.ts';
 
-/** An expression knows nothing of its source, so 1.234 is read only where the caller names the mark. */
-function spelled<T>(read: (spelling: Spelling) => T, mark?: string): T {
-  if (mark !== undefined && mark !== '.' && mark !== ',') {
-    throw new ValueError('the decimal mark is neither "." nor ","', 'give one of the two');
-  }
-  try {
-    return read(mark ? { locale: { decimal: mark } } : evidenceSpelling);
-  } catch (error) {
-    if (!(error instanceof ValueError) || !error.fix.includes('locale.decimal')) throw error;
-    throw new ValueError(error.message, 'name the decimal mark: decimal(x, ",") or decimal(x, ".")');
-  }
+function withMark(mark: string): Spelling {
+  if (mark === '.' || mark === ',') return { locale: { decimal: mark } };
+  throw new ValueError('the decimal mark is neither "." nor ","', 'give one of the two');
 }
 
-const evidenceSpelling: Spelling = { mayUseDecimalComma: true };
 const standardString = standard('string', 'string(a)');
 
 function toText(value: unknown): unknown {
@@ -61,17 +53,17 @@ function fromJson(text: string): Data {
 
 export const scalarFunctions: Functions = {
   decimal: [
-    takes(['any'], (value) => spelled((spelling) => readNumber(value, spelling))),
-    takes(['any', 'text'], (value, mark) => spelled((spelling) => readNumber(value, spelling), mark)),
+    takes(['any'], (value) => readNumber(value, ambient.spelling)),
+    takes(['any', 'text'], (value, mark) => readNumber(value, withMark(mark))),
   ],
   int: [
     takes(['number'], (number) => round(number, Decimal.ROUND_DOWN)),
-    takes(['text'], (text) => BigInt(spelled((spelling) => readInteger(text, spelling)))),
+    takes(['text'], (text) => BigInt(readInteger(text, ambient.spelling))),
     takes(['time'], (instant) => BigInt(Math.floor(Number(instant) / 1000))),
   ],
   double: [
     takes(['number'], (number) => exact(number).toNumber()),
-    takes(['text'], (text) => spelled((spelling) => readNumber(text, spelling)).toNumber()),
+    takes(['text'], (text) => readNumber(text, ambient.spelling).toNumber()),
   ],
   string: [takes(['any'], toText)],
   round: [

@@ -1,10 +1,11 @@
 import { ValueError } from '../errors.ts';
 import { DAY, HOUR } from '../time.ts';
 import { readDate, readInstant, writtenDay } from '../values/date.ts';
-import { addDays, dayOf, isTimeZone, wallClock } from '../values/zone.ts';
+import { dayOf, isTimeZone, wallClock } from '../values/zone.ts';
 import { calculate } from './arithmetic.ts';
 import { charge } from './cost.ts';
 import { type Functions, type Overload, takes } from './signature.ts';
+import { ambient } from './spelling.ts';
 
 type Time = Date | string;
 
@@ -15,8 +16,8 @@ export function checkedZone(zone: string): string {
 
 function instant(time: Time, zone?: string): Date {
   charge(10);
-  const timezone = zone === undefined ? zone : checkedZone(zone);
-  return time instanceof Date ? time : new Date(readInstant(time, { timezone }));
+  const spelling = zone === undefined ? ambient.spelling : { ...ambient.spelling, timezone: checkedZone(zone) };
+  return time instanceof Date ? time : new Date(readInstant(time, spelling));
 }
 
 function local(time: Time, zone: string): Date {
@@ -25,7 +26,7 @@ function local(time: Time, zone: string): Date {
 
 function midnight(day: Time): number {
   charge(10);
-  return Date.parse(readDate(day, {}));
+  return Date.parse(readDate(day, ambient.spelling));
 }
 
 function days(from: Time, to: Time): string[] {
@@ -49,9 +50,12 @@ export const timeFunctions: Functions = {
     takes(['time', 'text'], instant),
     takes(['int'], (seconds) => new Date(readInstant(new Date(Number(seconds) * 1000), {}))),
   ],
-  date: [takes(['time'], writtenDay), takes(['time', 'text'], (time, zone) => dayOf(local(time, zone)))],
+  date: [
+    takes(['time'], (time) => writtenDay(time, ambient.spelling)),
+    takes(['time', 'text'], (time, zone) => dayOf(local(time, zone))),
+  ],
   time: [takes(['time', 'text'], (time, zone) => local(time, zone).toISOString().slice(11, 16))],
-  addDays: [takes(['time', 'int'], (day, count) => addDays(readDate(day, {}), Number(count)))],
+  addDays: [takes(['time', 'int'], (day, count) => dayOf(midnight(day) + Number(count) * DAY))],
   days: [takes(['time', 'time'], days)],
   daysBetween: [takes(['time', 'time'], (from, to) => BigInt((midnight(to) - midnight(from)) / DAY))],
   hoursBetween: [takes(['time', 'time'], (from, to) => calculate('/', +instant(to) - +instant(from), HOUR))],

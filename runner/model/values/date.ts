@@ -98,7 +98,7 @@ export function readDate(data: unknown, spelling: Spelling): string {
 
 function localInstant(wall: number, timezone: string | undefined): number {
   if (!timezone) {
-    throw new Misfit('has no UTC offset', 'set `timezone` in the spec; in an expression, pass the zone as an argument');
+    throw new Misfit('has no UTC offset', 'set `timezone` in the spec, or write it with its offset');
   }
   const [instant, other] = instantsAt(wall, timezone);
   if (instant !== undefined && other === undefined) return instant;
@@ -120,6 +120,6 @@ export function readInstant(data: unknown, spelling: Spelling): string {
 }
 
 /** The day as it is written, whatever time and offset follow it. */
-export function writtenDay(data: unknown): string {
-  return readMoment(data, {}).day;
+export function writtenDay(data: unknown, spelling: Spelling): string {
+  return readMoment(data, spelling).day;
 }
