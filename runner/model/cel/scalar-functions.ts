@@ -51,6 +51,10 @@ function fromJson(text: string): Data {
   }
 }
 
+function fail(reason: string): never {
+  throw new ValueError(reason, 'correct the evidence');
+}
+
 export const scalarFunctions: Functions = {
   decimal: [
     takes(['any'], (value) => readNumber(value, ambient.spelling)),
@@ -81,6 +85,7 @@ export const scalarFunctions: Functions = {
   replace: [takes(['text', 'text', 'text'], (text, old, fresh) => join(split(text, old), fresh))],
   toJson: [takes(['any'], toJson)],
   fromJson: [takes(['text'], fromJson)],
+  fail: [takes(['text'], fail)],
   dyn: [takes(['maybe'], (value) => value)],
   hasValue: [takes(['maybe'], (value) => value !== undefined)],
   value: [takes(['any'], (value) => value)],

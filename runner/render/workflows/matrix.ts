@@ -33,7 +33,9 @@ export function groupsOf(role: Role, { specs, settings }: WorkflowInput): Group[
   const filling = new Map<string, Group>();
   for (const spec of specs.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
     const needs = needsOf(role, [spec], settings);
-    const history = role === 'plan' && Object.values(spec.document.evidence).some(({ type }) => type === 'git');
+    const history =
+      role === 'plan' &&
+      Object.values(spec.document.evidence).some((source) => source.type === 'git' || 'maxAge' in source);
     const kind = JSON.stringify([needs, history]);
     let group = filling.get(kind);
     if (!group || group.specs.length === MATRIX_LIMIT) {
