@@ -5,8 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { adapters } from '../../../adapters/index.ts';
-import { Environment } from '../../../runner/model/environment.ts';
-import { withDefaults } from '../../../runner/model/spec-defaults.ts';
+import { connectionFor, send } from '../../support/drive-adapter.ts';
 
 export const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 
@@ -57,16 +56,12 @@ export function bareRepository(branch = 'pages') {
   };
 }
 
-export function specFor(target, { records = {}, allow = { delete: {} } } = {}) {
+function documentFor(target, { records = {}, allow = { delete: {} } } = {}) {
   const fields = { path: 'row.path', content: { value: 'row.content', type: 'text' } };
-  return withDefaults('pages', 'specs/pages.yaml', {
-    version: 1,
-    evidence: {},
-    records: { from: 'rows', key: ['path'], fields, ...records },
-    target,
-    allow,
-  });
+  return { records: { from: 'rows', key: ['path'], fields, ...records }, target, allow };
 }
+
+export const specFor = (target, parts?) => connectionFor(documentFor(target, parts), {}).spec;
 
 function operation(op, path, before, content) {
   const token = randomUUID().replaceAll('-', '');
@@ -78,14 +73,7 @@ export const remove = (path, before) => operation('delete', path, before, before
 
 /** Calls an adapter's two halves as the stages do. */
 export function connect(config, { root = scratchFolder(), env = {}, allow = undefined } = {}) {
-  const environment = new Environment({ ...GIT_ENV, ...env });
-  const connection = {
-    config,
-    spec: specFor(config, { allow }),
-    environment,
-    root,
-    signal: new AbortController().signal,
-  };
+  const connection = connectionFor(documentFor(config, { allow }), { ...GIT_ENV, ...env }, { root });
   async function using(half, action) {
     const opened = await adapters[config.type][half](connection);
     try {
@@ -96,25 +84,14 @@ export function connect(config, { root = scratchFolder(), env = {}, allow = unde
   }
   const byPath = (items) => Object.fromEntries(items.map(({ id, item }) => [id, item.content]));
   return {
-    environment,
     list: (...paths) => using('reader', (reader) => reader.list(paths.map((path) => ({ path })))).then(byPath),
     read: (...paths) => using('reader', (reader) => reader.read(paths.map((path) => create(path, '')))).then(byPath),
     permission: (...writes) => using('writer', (writer) => writer.checkPermission(writes)),
     /** The answers in the order of the writes. `wave` overrides the gate's side of the exchange. */
-    async write(writes, wave = {}) {
-      const answers = new Map();
-      await using('writer', (writer) =>
-        writer.write({
-          writes,
-          mayStart: () => true,
-          stillHolds: (write, found) => found[0]?.item.content === write.before,
-          answered: (write, answer) => answers.set(write, answer),
-          ...wave,
-        }),
-      );
-      return writes.map((write) => answers.get(write));
-    },
+    write: (writes, wave = {}) => using('writer', (writer) => send(writer, writes, { stillHolds, ...wave })),
   };
 }
+
+const stillHolds = (write, found) => found[0]?.item.content === write.before;
 
 export const statuses = (answers) => answers.map((answer) => answer?.status);
