@@ -62,20 +62,27 @@ export function compileRequest(config: RequestConfig, shared: RequestConfig['hea
         headers: Object.fromEntries(headers.map(([name, value]) => [name, value(scope)])),
       };
       const data = body?.(scope);
-      return data === undefined ? request : { ...request, body: omit(data, config.omit ?? []) };
+      if (data === undefined) return request;
+      const sent = omit(data, config.omit ?? []);
+      return { ...request, body: isForm(request) ? Object.fromEntries(formFields(sent)) : sent };
     },
   };
 }
 
-/** JSON, unless the request's own content type asks for a form. Throws a `ValueError`. */
-export function encodeBody({ body, headers }: Request): string | undefined {
-  if (body === undefined) return undefined;
-  if (!headers['content-type']?.startsWith(FORM)) return stringifyJson(body);
+function isForm({ headers }: Request): boolean {
+  return headers['content-type']?.startsWith(FORM) ?? false;
+}
+
+function formFields(body: Data): [string, string][] {
   const refuse = (): never => {
     throw new ValueError('a form takes a map of single values', 'flatten `body`, or send JSON');
   };
   const fields = Object.entries(isMap(body) ? body : refuse());
-  return new URLSearchParams(
-    fields.map(([name, value]): [string, string] => [name, value === null ? '' : (scalarText(value) ?? refuse())]),
-  ).toString();
+  return fields.map(([name, value]) => [name, value === null ? '' : (scalarText(value) ?? refuse())]);
+}
+
+/** JSON, unless the request's own content type asks for a form. */
+export function encodeBody(request: Request): string | undefined {
+  if (request.body === undefined) return undefined;
+  return isForm(request) ? new URLSearchParams(formFields(request.body)).toString() : stringifyJson(request.body);
 }

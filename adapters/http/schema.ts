@@ -28,7 +28,7 @@ const credential = {
       'A key in a header.',
       {
         name: text("The header's name."),
-        prefix: text('A word before the key, such as `token`.'),
+        prefix: { ...text('A word before the key, such as `token`.'), pattern: '^[ -~]+$' },
         value: secretSchema,
       },
       ['name', 'value'],

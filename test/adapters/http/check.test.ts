@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
 import { http } from '../../../adapters/http/index.ts';
 import { validatorFor } from '../../../runner/model/validator.ts';
-import { CONTACTS, specWith } from './support.ts';
+import { CONTACTS, connectionFor } from './support.ts';
 
 function mistakesIn(changes, records) {
   const config = { ...CONTACTS, ...changes };
   expect(validatorFor(http.schema)(config)).toBe(true);
-  return http.check(config, specWith(config, { records })).map(({ path, message }) => `${path.join('.')}: ${message}`);
+  return http
+    .check(config, connectionFor(config, {}, { records }).spec)
+    .map(({ path, message }) => `${path.join('.')}: ${message}`);
 }
 
 const patch = '/contacts/{id}';

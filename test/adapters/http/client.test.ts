@@ -64,6 +64,13 @@ describe('a write without an answer', () => {
     expect(clock.slept).toEqual([250, 1000]);
   });
 
+  test('has failed if the TLS handshake did', async () => {
+    const plain = await serve(() => fine);
+    const { create } = await target([], { baseUrl: plain.url.replace('http:', 'https:') });
+    expect(await create()).toMatchObject({ status: 'failed', reason: expect.stringContaining('could not connect') });
+    expect(plain.requests).toEqual([]);
+  });
+
   test('is repeated under the same idempotency key, which no other write has', async () => {
     const { api, create } = await target([hangUp, { status: 502 }, fine], keyed);
     expect([await create(), await create()]).toEqual([{ status: 'accepted' }, { status: 'accepted' }]);

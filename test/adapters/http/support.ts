@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 import { http } from '../../../adapters/http/index.ts';
-import { Environment } from '../../../runner/model/environment.ts';
-import { withDefaults } from '../../../runner/model/spec-defaults.ts';
+import { connectionFor as connect, send } from '../../support/drive-adapter.ts';
 
 /** The target of the README's first example. */
 export const CONTACTS = {
@@ -18,16 +17,6 @@ export const CONTACTS = {
   update: { patch: '/contacts/{id}' },
   delete: { delete: '/contacts/{id}' },
 };
-
-export function specWith(target, { records, ...rest } = {}) {
-  return withDefaults('contacts', 'specs/contacts.yaml', {
-    version: 1,
-    evidence: {},
-    records: { from: 'rows', key: ['email'], fields: { email: 'row.email', name: 'row.name' }, ...records },
-    target,
-    ...rest,
-  });
-}
 
 /** Time passes only by sleeping, and sleeping takes none. */
 function instantClock() {
@@ -46,19 +35,16 @@ function instantClock() {
   return clock;
 }
 
-export function connectionFor(config, variables = {}, spec = {}) {
+export function connectionFor(target, variables = {}, { records } = {}) {
   const controller = new AbortController();
   onTestFinished(() => controller.abort());
-  return {
-    config,
-    spec: specWith(config, spec),
-    environment: new Environment(variables),
-    root: '.',
-    window: undefined,
+  const fields = { email: 'row.email', name: 'row.name' };
+  const document = { records: { from: 'rows', key: ['email'], fields, ...records }, target };
+  return connect(document, variables, {
     clock: instantClock(),
     signal: controller.signal,
     abort: () => controller.abort(),
-  };
+  });
 }
 
 /** Both halves of the adapter for a target that `validate` accepts. */
@@ -72,13 +58,7 @@ export async function open(config, variables, spec) {
     reader,
     writer,
     ids: async () => (await reader.list([])).map(({ id }) => id),
-    /** The answer to each write, in their order; undefined for one that was not sent. */
-    async send(writes, wave = {}) {
-      const answers = new Map();
-      const answered = (write, answer) => answers.set(write, answer);
-      await writer.write({ writes, mayStart: () => true, stillHolds: () => true, answered, ...wave });
-      return writes.map((write) => answers.get(write));
-    },
+    send: (writes, wave) => send(writer, writes, wave),
   };
 }
 
