@@ -65,8 +65,8 @@ function parse(file: string, text: string): Component[] {
   try {
     if (!/^\s*BEGIN:VCALENDAR/i.test(text)) throw new Error('it does not start with BEGIN:VCALENDAR');
     if (!/END:VCALENDAR$/i.test(text.trimEnd())) throw new Error('it is cut off before END:VCALENDAR');
-    // Spaces after a component's name would make it another one, and its events would go unseen.
-    const parsed = ICAL.parse(text.trim().replace(/^((?:BEGIN|END):\w+)[ \t]+$/gim, '$1'));
+    // Editors leave spaces at the ends of lines. Only those before a fold belong to the text.
+    const parsed = ICAL.parse(text.trim().replace(/(?<![ \t])[ \t]+\n(?![ \t])/g, '\n'));
     return typeof parsed[0] === 'string' ? [parsed] : parsed;
   } catch (error) {
     const message = `this is not a whole calendar: ${messageOf(error).slice(0, 200)}`;

@@ -23,7 +23,7 @@ export async function decode(file: string, bytes: Buffer, encoding: Encoding = '
   throw new InputError({
     file,
     line: lineCounter(text)(damage),
-    message: `the text is not valid ${encoding}`,
+    message: `the text is not valid ${encoding}${text[damage] === '\0' ? ': it holds a NUL character' : ''}`,
     fix: 'save it as UTF-8, or set `encoding`; in Western Europe and America, Excel saves "CSV" as `windows-1252`',
   });
 }

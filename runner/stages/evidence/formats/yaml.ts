@@ -30,8 +30,12 @@ function eventsOf(file: string, text: string): Event[] {
     if (!(error instanceof YAMLException)) throw error;
     const line = error.mark && error.mark.line + 1;
     if (error.reason.includes('maxDepth')) throw tooDeep(file, line);
+    const unseen = /^ *\t|^[ -]*\u00A0|:\u00A0/m.exec(text);
+    const cause = unseen
+      ? `; line ${lineCounter(text)(unseen.index)} has a tab or a no-break space in place of a space`
+      : '';
     const fix = 'indent with spaces, and put quotes around text that starts with a sign or holds a colon';
-    throw new InputError({ file, line, message: `this is not valid YAML: ${error.reason}`, fix });
+    throw new InputError({ file, line, message: `this is not valid YAML: ${error.reason}${cause}`, fix });
   }
 }
 

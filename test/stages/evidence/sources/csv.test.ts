@@ -42,6 +42,7 @@ test.each([
   ['windows-1252', windows1252, /^2: the text is not valid utf-8.*`encoding`/],
   ['UTF-16 without a mark', Buffer.from('email\na\n', 'utf16le'), /^1: the text is not valid utf-8/],
   ['UTF-8 declared as something else', clean, /^2: .*is UTF-8.*`encoding`/, { encoding: 'windows-1252' }],
+  ['a NUL', `${clean}c,Cy\0\n`, /^4: .*a NUL character/],
   ['an unclosed quote', `${clean}c,"Cy\nd,Di\n`, /^4: a quote/],
   ['two unclosed quotes', `${clean}c,"Cy\nd,"Di\n`, /^4: a quote/],
   ['an unquoted separator', `${clean}c,Cy, Jr\n`, /^4: the header names 2 columns, but this row has 3/],

@@ -72,6 +72,14 @@ test('overrides move occurrences in, out and away, and keep their ids', async ()
   ]);
 });
 
+test('spaces at the ends of lines do not count, except before a fold', async () => {
+  const text = calendar(event(`${mondays};BYDAY=TU | SUMMARY:Two\n words`)).replaceAll('\r\n', ' \r\n');
+  expect((await read('ics', text)).value).toMatchObject([
+    { summary: 'Two words', day: '2026-03-24' },
+    { day: '2026-03-31' },
+  ]);
+});
+
 test('the latest revision of an event counts, once', async () => {
   const revision = (sequence) => event(`SEQUENCE:${sequence} | DTSTART:2026032${sequence}T100000Z`);
   expect(await starts(revision(4), revision(5), revision(5), revision(3))).toBe('25T10:00');
