@@ -44,7 +44,7 @@ export function idReader(table: Table): (id: string) => string[] {
   return hasPlainIds(table) ? (id) => [id] : (id) => JSON.parse(id).slice(0, table.identity.length);
 }
 
-export async function selectRows({ query, table, spec }: OpenTable, filter: Filter, lock = ''): Promise<LiveItem[]> {
+export async function selectRows({ query, table, spec }: OpenTable, filter: Filter): Promise<LiveItem[]> {
   const needed = neededColumns(table, spec);
   const columns = table.columns.filter((column) => column.granted.includes('SELECT') || needed.includes(column));
   const parameters: unknown[] = [];
@@ -54,7 +54,7 @@ export async function selectRows({ query, table, spec }: OpenTable, filter: Filt
   ];
   const result = await query(
     `select ${columns.map(({ sql }) => `t.${sql}`).join(', ')} from ${table.sql} t
-     where ${conditions.join(' and ')} limit ${MAX_ROWS + 1} ${lock}`,
+     where ${conditions.join(' and ')} limit ${MAX_ROWS + 1}`,
     parameters,
   );
   if (result.rows.length > MAX_ROWS) {
@@ -102,15 +102,21 @@ export function mayHaveKey({ table, spec }: OpenTable, keys: readonly DataMap[])
       .join(' and ');
 }
 
-/** The rows with these ids, locked if asked, and all others that may have one of these keys. */
-export async function selectAddressed(open: OpenTable, addresses: readonly Address[], lock = ''): Promise<LiveItem[]> {
-  const ids = addresses.flatMap(({ id }) => id ?? []);
-  const byKey = mayHaveKey(
-    open,
-    addresses.map(({ values }) => values),
+/** All rows that may have one of these keys, and the rows with these ids. */
+export async function selectAddressed(open: OpenTable, addresses: readonly Address[]): Promise<LiveItem[]> {
+  const keys = addresses.map(({ values }) => values);
+  const byKey = await selectRows(open, mayHaveKey(open, keys));
+  const found = new Set(byKey.map(({ id }) => id));
+  const missing = addresses.flatMap(({ id }) => (id === undefined || found.has(id) ? [] : id));
+  return missing.length > 0 ? byKey.concat(await selectRows(open, hasId(open.table, missing))) : byKey;
+}
+
+/** Nobody else can change the rows with these ids until the transaction ends. */
+export async function lockRows({ query, table }: OpenTable, ids: readonly string[]): Promise<void> {
+  const parameters: unknown[] = [];
+  const condition = hasId(table, ids)((value) => `$${parameters.push(value)}`);
+  await query(
+    `select count(*) from (select from ${table.sql} t where ${condition} for no key update of t) locked`,
+    parameters,
   );
-  if (ids.length === 0) return selectRows(open, byKey);
-  const byId = hasId(open.table, ids);
-  const addressed = await selectRows(open, byId, lock);
-  return addressed.concat(await selectRows(open, (bind) => `${byKey(bind)} and not ${byId(bind)}`));
 }

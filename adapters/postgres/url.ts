@@ -26,7 +26,7 @@ export function serverAt(secret: Secret, environment: Environment): Server {
 
   if (!/^postgres(ql)?:\/\//.test(url)) throw mistake('does not start with postgres://');
   // An unescaped "/", "?" or "#" in a password would turn its pieces into the host, the database or a parameter.
-  if (/^\w+:\/\/[^/?#@]*[/?#].*@|#/.test(url)) {
+  if (/^\w+:\/\/[^/?]*[/?].*@|#/.test(url)) {
     throw mistake('is ambiguous', 'percent-encode "/", "?", "#" and "@" in its user, password and parameters');
   }
   const parameters = new URLSearchParams(url.replace(/^[^?]*/, ''));

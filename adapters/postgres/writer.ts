@@ -3,7 +3,7 @@ import { Live } from '../../runner/model/live.ts';
 import type { Window } from '../../runner/model/time.ts';
 import { checkPermission } from './permission.ts';
 import { columnOf, type PostgresConfig } from './schema.ts';
-import { type OpenTable, selectAddressed } from './select.ts';
+import { lockRows, type OpenTable, selectAddressed } from './select.ts';
 import { inTransaction, reasonOf } from './session.ts';
 import { statementsFor } from './statements.ts';
 import { describeTable } from './table.ts';
@@ -17,7 +17,9 @@ async function holdKeysFree({ query, table, spec }: OpenTable): Promise<void> {
 
 async function staleUnderLock(open: OpenTable, wave: Wave, window: Window | undefined): Promise<Write[]> {
   if (wave.writes.some(({ op }) => op === 'create')) await holdKeysFree(open);
-  const live = new Live(open.spec, await selectAddressed(open, wave.writes, 'for no key update of t'), window);
+  const ids = wave.writes.flatMap(({ id }) => id ?? []);
+  if (ids.length > 0) await lockRows(open, ids);
+  const live = new Live(open.spec, await selectAddressed(open, wave.writes), window);
   return wave.writes.filter((write) => {
     const namesakes = live.withKey(write.key);
     const addressed = write.id === undefined ? undefined : live.withId(write.id);

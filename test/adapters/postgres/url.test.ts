@@ -28,6 +28,7 @@ it.each([
   ['postgres://u:hunter22@db.example/crm?options=-crole%3Dadmin', 'has the parameter "options"'],
   ['postgres://u:hunter22@db.example/crm?dbname=other', 'has the parameter "dbname"'],
   ['postgres://u:hunter22@db.example', 'must name a user, a host and a database'],
+  ['postgres://u:p@ss/hunter22@db.example/crm', 'is ambiguous'],
   ['postgres://u:12/hunter22@db.example/crm', 'is ambiguous'],
   ['postgres://u:hunter22@db.example/crm?sslmode=off', 'has an unknown sslmode'],
   ['postgres://u:hunter22@db.example:x/crm', 'cannot be used'],
