@@ -13,6 +13,8 @@ export interface Outcome extends Pick<Operation, 'op' | 'key' | 'id' | 'before' 
   /** The written fields as the readback found them; null when it found no record. */
   read?: Values | null;
   reason?: string;
+  /** It was skipped because the record had changed. */
+  stale?: boolean;
 }
 
 export function isOpen({ status }: Pick<Outcome, 'status'>): boolean {
@@ -46,6 +48,10 @@ export interface Notice {
   pull?: number;
   /** Names the issue, so that a later notice can update or close it. */
   issue?: { marker: string; open: boolean };
+  /** The plan whose pull request the message links, once that is open. */
+  links?: PlanRef;
+  /** The plan whose pull request is closed on delivery. */
+  closes?: PlanRef;
 }
 
 export type Destination = Channel | 'forge';
@@ -109,6 +115,18 @@ export interface Rejection {
   operations: { key: string; fingerprint: string }[];
 }
 
+export interface MergedPlan extends PlanRef {
+  /** A commit of the default branch from before the plan arrived, which bounds the search for it. */
+  since?: string;
+}
+
+/** Records that someone changed in the target and that the planner leaves alone. It lists the first few keys. */
+export interface Corrections {
+  kind: 'corrections';
+  count: number;
+  keys: string[];
+}
+
 export type Event =
   | Proposal
   | Claim
@@ -116,13 +134,14 @@ export type Event =
   | Recheck
   | End
   | Rejection
+  | Corrections
   | { kind: 'lift'; plan: PlanRef }
   /** Holds up one plan, or the signer's whole run. Null clears it. */
   | { kind: 'refusal'; plan?: PlanRef; refusal: Refusal | null }
   | { kind: 'told'; delivered: { notice: string; to: Destination }[] }
   | { kind: 'digest' }
   /** Up to this commit of the default branch, only these merged plans have no result or end. */
-  | { kind: 'swept'; commit: string; merged: PlanRef[] }
+  | { kind: 'swept'; commit: string; merged: MergedPlan[] }
   /** Shows that the job is alive on a day when it has nothing else to record. */
   | { kind: 'ran' };
 
@@ -131,7 +150,6 @@ export type Announced<E extends Event = Event> = E & { notice?: Notice & { to: D
 
 export type Entry<E extends Event = Event> = Announced<E> & {
   format: 1;
-  repository: string;
   spec: string;
   role: Role;
   /** Counts this role's entries on this ledger, so that a copy of an old entry counts for nothing. */

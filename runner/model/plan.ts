@@ -55,6 +55,7 @@ export const LEFT_OUT_CAUSES = [
   'bad-row',
   'corrected',
   'rejected',
+  'waiting',
   'cannot-undo',
 ] as const;
 

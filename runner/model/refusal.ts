@@ -12,7 +12,7 @@ export const REFUSALS = {
   'unknown-format': { final: false, next: 'upgrade writepath in the apply job' },
   'wrong-repository': { final: true, next: 'propose again from this repository' },
   'spec-changed': { final: true, next: REPLAN },
-  'target-changed': { final: true, next: 'give the plan job and the apply job the same target, then propose again' },
+  'target-changed': { final: false, next: 'give the plan job and the apply job the same target' },
   'review-differs': { final: true, next: 'find out who changed the text; a fresh plan follows' },
   'files-differ': { final: true, next: 'leave plan branches and plan files as they are; a fresh plan follows' },
   'payload-changed': { final: true, next: 'report this as a bug in writepath' },

@@ -4,6 +4,7 @@ import {
   type Ending,
   type Entry,
   isOpen,
+  type MergedPlan,
   type Notice,
   type OutcomeStatus,
   type Proposal,
@@ -53,13 +54,14 @@ export interface Summary {
   pending: (Proposal & { at: string })[];
   /** The default branch is swept up to this commit, but for the plans in `merged`. */
   swept?: string;
-  merged: PlanRef[];
+  merged: MergedPlan[];
   claim?: Claim & { at: string };
   /** Unattended claims, for the rolling budget. */
   spent: { at: string; operations: number }[];
   undigested: UnattendedResult[];
   findings: Finding[];
   refusals: StandingRefusal[];
+  corrections?: { count: number; keys: string[] };
   outbox: (Notice & { id: string; role: Role; to: Destination[] })[];
   /** The last few plans that finished, newest first. */
   recent: Finished[];
@@ -90,6 +92,14 @@ export function tallyOf(outcomes: readonly { status: OutcomeStatus }[]): Tally {
 export function spentInLastDay({ spent }: Summary, now: Date): number {
   const since = later(now, -DAY);
   return spent.reduce((sum, { at, operations }) => (at > since ? sum + operations : sum), 0);
+}
+
+/** The budget that is spent or queued to be. */
+export function committed(summary: Summary, now: Date): number {
+  const queued = summary.pending
+    .filter(({ tier }) => tier !== 'confirm')
+    .flatMap(({ counts }) => Object.values(counts));
+  return queued.reduce((sum, count) => sum + count, spentInLastDay(summary, now));
 }
 
 export function standingRefusal({ refusals }: Summary, role: Role, plan?: PlanRef): StandingRefusal | undefined {
@@ -147,6 +157,9 @@ export function summarize(summary: Summary, entry: Entry): void {
       summary.swept = entry.commit;
       summary.merged = entry.merged;
       return;
+    case 'corrections':
+      summary.corrections = entry.count > 0 ? { count: entry.count, keys: entry.keys } : undefined;
+      return;
     case 'rejection':
     case 'lift':
     case 'ran':
@@ -156,14 +169,14 @@ export function summarize(summary: Summary, entry: Entry): void {
   }
 }
 
-function takeResult(summary: Summary, { plan, at, authority, outcomes }: Entry<Result>): void {
+function takeResult(summary: Summary, { plan, at, authority, outcomes, stopped }: Entry<Result>): void {
   if (summary.claim?.plan.id === plan.id) delete summary.claim;
   const open = outcomes.filter(isOpen).length;
   summary.findings = summary.findings.filter((finding) => finding.plan.id !== plan.id);
   if (open > 0) summary.findings.push({ plan, pull: authority.pull, since: at, open });
   if (authority.tier !== 'confirm')
     summary.undigested.push({ plan, tier: authority.tier, at, tally: tallyOf(outcomes) });
-  finish(summary, { plan, at, as: open > 0 ? 'open' : 'verified' });
+  finish(summary, { plan, at, as: open > 0 ? 'open' : 'verified', reason: stopped });
 }
 
 /** The planner can withdraw its proposal, but only the apply job can take a merged plan off its own list. */

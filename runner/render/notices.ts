@@ -8,7 +8,7 @@ import {
   type Result,
 } from '../model/entry.ts';
 import { type PlanRef, shortId } from '../model/layout.ts';
-import { countOperations, type Plan } from '../model/plan.ts';
+import { countOperations, type LeftOut, type Plan } from '../model/plan.ts';
 import type { Refusal } from '../model/refusal.ts';
 import type { Role } from '../model/settings.ts';
 import { tallyOf, type UnattendedResult } from '../model/summary.ts';
@@ -177,4 +177,15 @@ export function waitingComment(count: number): string {
   if (count === 0) return 'No newer changes wait behind this plan.';
   const waits = count === 1 ? '1 newer change waits' : `${number(count)} newer changes wait`;
   return `${waits} behind this plan, for the next one. To review everything together, comment \`/replan\`.`;
+}
+
+export function correctionsNotice(spec: string, corrected: readonly LeftOut[]): Notice {
+  const notice =
+    corrected.length === 0
+      ? compose(`${specName(spec)} has no corrections any more`, () => ['The evidence and the target agree again.'])
+      : compose(`${specName(spec)} leaves ${plural(corrected.length, 'corrected record')} alone`, (medium) => [
+          listed(corrected, medium, ({ key, reason }) => `${medium.quote(literal(key))}: ${medium.quote(reason)}`),
+          'Bring the evidence in line to settle this. To overwrite corrections, set `records.onCorrection: propose`.',
+        ]);
+  return { ...notice, issue: { marker: `corrections-${specName(spec)}`, open: corrected.length > 0 } };
 }

@@ -1,0 +1,59 @@
+import type { Live } from '../../model/live.ts';
+import type { Operation } from '../../model/plan.ts';
+import { Policy, stricter } from '../../model/policy.ts';
+import { same, valueAt } from '../../model/record.ts';
+import { refuse } from '../../model/refusal.ts';
+import { type Facts, given } from './facts.ts';
+
+export interface Staleness {
+  code: 'stale' | 'ambiguous';
+  reason: string;
+}
+
+export type StateCheck = (operation: Operation, live: Live) => Staleness | undefined;
+
+/** Rule 11 for one record at a time: before the claim, before each wave, and under a target's lock. */
+export function stateCheck({ spec, draft, memory }: Pick<Facts, 'spec' | 'draft' | 'memory'>): StateCheck {
+  const policy = new Policy(spec, memory, draft.operations, draft.window);
+  const stale = (reason: string): Staleness => ({ code: 'stale', reason });
+  return (operation, live) => {
+    const { op, key, id, before } = operation;
+    if (op === 'append') return memory.written.has(key) ? stale('it has been added before') : undefined;
+    const namesakes = live.withKey(key);
+    if (namesakes.length > 1) return { code: 'ambiguous', reason: `${namesakes.length} records have this key` };
+    const [record] = namesakes;
+    if (op === 'create') return record && stale('it exists already');
+    if (!record) return stale('it is gone, or no longer in scope');
+    if (record.id !== id) return stale('its key belongs to another record now');
+
+    const values = live.valuesOf(record);
+    const moved = spec.fields.filter(
+      (field) => !same(field, valueAt(before, field.name) ?? null, valueAt(values, field.name) ?? null),
+    );
+    if (moved.length > 0) return stale(`${moved.map((field) => field.name).join(', ')} changed in the target`);
+
+    const verdict = policy.judge(operation, record.item);
+    if ('cause' in verdict) return stale(verdict.reason);
+    return stricter(verdict.tier, draft.tier) === draft.tier
+      ? undefined
+      : stale(`it needs the tier ${verdict.tier} now`);
+  };
+}
+
+/** Whether the plan goes on without this record, should it be stale. */
+export function maySkip({ spec }: Pick<Facts, 'spec'>, operation: Operation): boolean {
+  return spec.document.onStale === 'skip' || operation.apart === true;
+}
+
+/** Rule 11. */
+export const checkState = given(['signed', 'draft', 'memory', 'live'], (facts) => {
+  const check = stateCheck(facts);
+  const found = facts.draft.operations.flatMap((operation) => {
+    const staleness = maySkip(facts, operation) ? undefined : check(operation, facts.live);
+    return staleness ? [{ ...staleness, key: operation.key }] : [];
+  });
+  const [first] = found;
+  if (!first) return undefined;
+  const more = found.length > 1 ? ` (and ${found.length - 1} more)` : '';
+  return refuse(first.code, `${first.key}: ${first.reason}${more}`, { keys: found.map(({ key }) => key) });
+});

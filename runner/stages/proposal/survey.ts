@@ -1,0 +1,29 @@
+import type { Memory } from '../../model/memory.ts';
+import type { Input } from '../../model/source.ts';
+import type { Spec } from '../../model/spec.ts';
+import { type Observation, readEvidence } from '../evidence/index.ts';
+import type { Surroundings } from '../run.ts';
+import type { Changes } from './changes.ts';
+import { diff } from './diff.ts';
+import { respectCorrections, respectRejections } from './respect.ts';
+
+export interface Survey {
+  observation: Observation;
+  changes: Changes;
+}
+
+/** What the evidence asks for, less what people have corrected or turned down. The dry run and the proposal share it. */
+export async function survey(
+  spec: Spec,
+  surroundings: Surroundings,
+  memory: Memory,
+  input: Input | undefined,
+  planKey: string | undefined,
+): Promise<Survey> {
+  const evidence = await readEvidence(spec, surroundings, input);
+  const wanted = diff(spec, evidence, memory);
+  // A request is news by itself, so it may ask to overwrite a correction. A person still has to confirm that.
+  const news = input ? wanted : respectCorrections(spec, memory, wanted);
+  const { at, window, target, stamps, live } = evidence;
+  return { observation: { at, window, target, stamps, live }, changes: respectRejections(spec, memory, news, planKey) };
+}
