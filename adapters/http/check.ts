@@ -112,19 +112,8 @@ function checkPermission(root: Place, probes: HttpTarget['permission'] = []): vo
   }
 }
 
-function overlappingPaths({ fields }: Spec): SpecMistake[] {
-  const paths = fields.map((field) => `${field.write ?? field.name}.`);
-  return fields
-    .filter((_, at) => paths.some((other, index) => (other === paths[at] ? index < at : paths[at]?.startsWith(other))))
-    .map(({ name }) => ({
-      path: ['records', 'fields', name],
-      message: "this field would be written over another field's value",
-      fix: 'give each field a `write` path of its own',
-    }));
-}
-
 export function checkTarget(config: HttpTarget, spec: Spec): SpecMistake[] {
-  const mistakes = overlappingPaths(spec);
+  const mistakes: SpecMistake[] = [];
   const place = new Place(mistakes, ['target'], COMMON_NAMES, {
     vars: Object.keys(config.vars ?? {}),
     values: spec.fields.map(({ name }) => name),

@@ -17,7 +17,9 @@ function keysOfRows(rows: Data): string[] {
 export function checkColumns(spec: Spec, file: string, { columns, value }: Reading): SpecMistake[] {
   const known = columns ?? keysOfRows(value);
   if (known.length === 0) return [];
-  return sitesIn(spec).flatMap(({ path, source }) =>
+  // Without declared columns, a longer expression may name one that only some day's rows have.
+  const sites = sitesIn(spec).filter(({ source }) => columns || /^row\.\w+$/.test(source.trim()));
+  return sites.flatMap(({ path, source }) =>
     [...membersOf(source, 'row')]
       .filter((name) => !known.includes(name))
       .map((name) => ({

@@ -67,7 +67,7 @@ function* checkKey({ document, fields, contextFields }: Spec): Generator<SpecMis
 function* checkWritePaths(fields: readonly Field[]): Generator<SpecMistake> {
   const owners = new Map(fields.toReversed().map((field) => [field.write ?? field.name, field]));
   for (const field of fields) {
-    const steps = field.write?.split('.') ?? [field.name];
+    const steps = (field.write ?? field.name).split('.');
     const paths = steps.map((_, at) => steps.slice(0, at + 1).join('.'));
     const rival = paths.map((path) => owners.get(path)).find((owner) => owner && owner !== field);
     if (!rival) continue;

@@ -20,19 +20,26 @@ function errorsIn(schema: Schema, value: unknown): ErrorObject[] {
 }
 
 /** Of an `anyOf`, only the branch that the author evidently meant is worth reporting. */
-function narrowed(errors: ErrorObject[], choice: ErrorObject): ErrorObject[] {
-  const branches = (choice.schema as unknown[]).map((_, index) =>
-    errors.filter(
-      ({ schemaPath, instancePath }) =>
-        schemaPath.startsWith(`${choice.schemaPath}/${index}/`) &&
-        `${instancePath}/`.startsWith(`${choice.instancePath}/`),
-    ),
-  );
-  const wrongKind = ({ keyword, instancePath }: ErrorObject) =>
-    instancePath === choice.instancePath && ['type', 'const', 'enum'].includes(keyword);
-  const [meant] = branches.filter((branch) => !branch.some(wrongKind)).sort((a, b) => a.length - b.length);
-  const dropped = new Set([...branches.filter((branch) => branch !== meant).flat(), meant && choice]);
-  return errors.filter((error) => !dropped.has(error));
+function narrowed(errors: readonly ErrorObject[]): ErrorObject[] {
+  const kept: ErrorObject[] = [];
+  for (const error of errors) {
+    if (error.keyword !== 'anyOf') {
+      kept.push(error);
+      continue;
+    }
+    // Ajv lists the errors of the branches just before that of the `anyOf`.
+    const isOutside = ({ schemaPath }: ErrorObject) => !schemaPath.startsWith(`${error.schemaPath}/`);
+    const isElsewhere = ({ instancePath }: ErrorObject) => !`${instancePath}/`.startsWith(`${error.instancePath}/`);
+    const inner = kept.splice(kept.findLastIndex((earlier) => isOutside(earlier) || isElsewhere(earlier)) + 1);
+    const branches = (error.schema as unknown[]).map((_, index) =>
+      inner.filter(({ schemaPath }) => schemaPath.startsWith(`${error.schemaPath}/${index}/`)),
+    );
+    const wrongKind = ({ keyword, instancePath }: ErrorObject) =>
+      instancePath === error.instancePath && ['type', 'const', 'enum'].includes(keyword);
+    const [meant] = branches.filter((branch) => !branch.some(wrongKind)).sort((a, b) => a.length - b.length);
+    kept.push(...(meant?.length ? meant : [error]));
+  }
+  return kept;
 }
 
 /** A misspelt key is one mistake, not an unknown key and a missing one. */
@@ -45,12 +52,13 @@ function isMisspelt({ keyword, params, data, parentSchema }: ErrorObject): boole
 
 /** Where text is expected, a bare `5` or `true` is taken as it was typed. */
 function restoreText(yaml: YamlFile, value: unknown, base: Path, error: ErrorObject): void {
+  if (error.keyword !== 'type' || error.params.type !== 'string') return;
   const steps = stepsOf(error);
   const source = yaml.sourceAt([...base, ...steps]);
   const isBare =
     error.data === null ? source === 'null' && error.parentSchema?.title === 'CEL' : typeof error.data !== 'object';
   const last = steps.pop();
-  if (error.keyword !== 'type' || error.params.type !== 'string' || !isBare || !source || last === undefined) return;
+  if (!isBare || !source || last === undefined) return;
   steps.reduce((parent, step) => parent[step], Object(value))[last] = source;
 }
 
@@ -64,13 +72,12 @@ export interface Conformity {
 export function conform(yaml: YamlFile, value: unknown, schema: Schema, base: Path = []): Conformity {
   const first = errorsIn(schema, value);
   for (const error of first) restoreText(yaml, value, base, error);
-  const all = first.length > 0 ? errorsIn(schema, value) : [];
-  const errors = all.filter(({ keyword }) => keyword === 'anyOf').reduce(narrowed, all);
+  const errors = first.length > 0 ? narrowed(errorsIn(schema, value)) : [];
   const mistakes = errors.map((error) => ({ error, mistake: worded(error, [...base, ...stepsOf(error)]) }));
+  const faulty = new Set(mistakes.map(({ mistake }) => mistake.path.join('\n')));
   return {
     mistakes: mistakes.filter(({ error }) => !isMisspelt(error)).map(({ mistake }) => mistake),
-    isFaulty: (path) =>
-      mistakes.some(({ mistake }) => mistake.path.every((step, at) => String(step) === String(path[at]))),
+    isFaulty: (path) => faulty.has('') || path.some((_, at) => faulty.has(path.slice(0, at + 1).join('\n'))),
   };
 }
 

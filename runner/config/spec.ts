@@ -24,13 +24,13 @@ function conformPart<Kind extends { schema: Schema }>(
   kinds: Readonly<Record<string, Kind>>,
 ): { kind?: Kind; config: unknown; mistakes: SpecMistake[] } {
   const config = path.reduce((parent, step) => Object(parent)[step], yaml.value);
-  const { type } = Object(config);
+  const type = typeof Object(config).type === 'string' ? Object(config).type : '';
   const kind = Object.hasOwn(kinds, type) ? kinds[type] : undefined;
   if (!kind) {
     const at = [...path, 'type'];
     return {
       config,
-      mistakes: [{ path: at, message: `${nameOf(at)} is unknown`, fix: suggest(String(type), Object.keys(kinds)) }],
+      mistakes: [{ path: at, message: `${nameOf(at)} is unknown`, fix: suggest(type, Object.keys(kinds)) }],
     };
   }
   const { mistakes } = conform(yaml, config, kind.schema, path);

@@ -1,24 +1,12 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { InputError, type Mistake, type SpecMistake } from '../model/errors.ts';
+import { DEEPEST, flawsIn, KEEP_DATA_OUT, QUOTE_IT, TOO_DEEP } from './yaml-flaws.ts';
 
 export type Path = SpecMistake['path'];
 
 export const LARGEST_FILE = 256 * 1024;
-const DEEPEST = 64;
-const MOST_VALUES = 100_000;
-
-const QUOTE_IT = "put single quotes around a value that starts with a sign or a quote, or holds ': ' or ' #'";
-
-/** The library's own messages can quote the file, and the file can hold a pasted secret. */
-const SYNTAX: Readonly<Record<string, [message: string, fix: string]>> = {
-  TAB_AS_INDENT: ['this line is indented with a tab', 'indent with spaces'],
-  BAD_INDENT: ['this line is indented wrongly, or a bracket above it is open', 'line it up with its neighbours'],
-  DUPLICATE_KEY: ['this key occurs twice in its mapping', 'remove one of the two'],
-  MULTIPLE_DOCS: ['a second document starts here', 'give each its own file'],
-  BAD_DQ_ESCAPE: ['YAML does not know this escape', 'use single quotes, in which a backslash is plain'],
-  MISSING_CHAR: ['a quote, bracket, comma or colon is missing here', `add it, or ${QUOTE_IT}`],
-  RESOURCE_EXHAUSTION: [`there are more than ${DEEPEST} levels of nesting`, 'flatten it'],
-};
+const MOST_VALUES = 20_000;
+const MOST_MISTAKES = 100;
 
 /** A file of settings or a spec, as plain data that still knows where each part was written. */
 export class YamlFile {
@@ -43,21 +31,21 @@ export class YamlFile {
       merge: true,
       resolveKnownTags: false,
       logLevel: 'error',
+      // The library's own check takes quadratic time.
+      uniqueKeys: false,
     });
-    const { errors } = this.#document;
-    const found = errors.map(({ code, pos }): Mistake => {
-      const [message, fix] = SYNTAX[code] ?? ['this is not valid YAML', `check the indentation, or ${QUOTE_IT}`];
-      return { file, line: this.#lines.linePos(pos[0]).line, message, fix };
-    });
-    this.#flaws = found.filter((flaw, at) => flaw.line !== found[at - 1]?.line);
-    const misread = errors.some(({ code }) => code !== 'DUPLICATE_KEY') || this.#findTags();
-    if (misread) throw new InputError(this.placed([]));
+    const flaws = flawsIn(this.#document);
+    this.#flaws = flaws
+      .map(({ offset, message, fix }) => ({ file, line: this.#lines.linePos(offset).line, message, fix }))
+      .filter(({ line }, at, all) => line !== all[at - 1]?.line)
+      .slice(0, MOST_MISTAKES);
+    if (flaws.some(({ readable }) => !readable)) throw new InputError(this.placed([]));
     this.value = this.#plain(this.#expanded(), []);
   }
 
   /** The mistakes with their lines, in the file's order. */
   placed(mistakes: readonly SpecMistake[]): Mistake[] {
-    const all = mistakes.map(({ path, message, fix }) => ({
+    const all = mistakes.slice(0, MOST_MISTAKES).map(({ path, message, fix }) => ({
       file: this.file,
       line: this.#find(path).line,
       message,
@@ -66,7 +54,11 @@ export class YamlFile {
     const distinct = new Map(
       [...this.#flaws, ...all].map((mistake) => [`${mistake.line} ${mistake.message}`, mistake]),
     );
-    return [...distinct.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+    const sorted = [...distinct.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+    const more = mistakes.length - all.length;
+    return more > 0
+      ? [...sorted, { file: this.file, message: `${more} more mistakes`, fix: 'correct those above first' }]
+      : sorted;
   }
 
   /** A scalar as it was typed: `1.10`, and not 1.1. */
@@ -92,25 +84,6 @@ export class YamlFile {
     return { node, line };
   }
 
-  /** YAML takes the `!` of `! row.active` for a tag and drops it, which would turn the condition round. */
-  #findTags(): boolean {
-    const before = this.#flaws.length;
-    visit(this.#document, {
-      Node: (_key, node) => {
-        const tagged = node.tag !== undefined && node.tag !== 'tag:yaml.org,2002:str';
-        if (!tagged) return;
-        const message = 'YAML takes a leading `!` for a tag';
-        this.#flaws.push({
-          file: this.file,
-          line: this.#lineOf(node),
-          message,
-          fix: 'put single quotes around the value',
-        });
-      },
-    });
-    return this.#flaws.length > before;
-  }
-
   #expanded(): unknown {
     try {
       return this.#document.toJS({ maxAliasCount: 1000 });
@@ -129,10 +102,10 @@ export class YamlFile {
 
   /** A copy in which nothing is shared, and which JSON holds without loss. */
   #plain(value: unknown, path: Path): unknown {
-    if (path.length > DEEPEST)
-      throw this.#refusal(path, `there are more than ${DEEPEST} levels of nesting`, 'flatten it');
-    this.#values += typeof value === 'string' ? 1 + value.length / 20 : 1;
-    if (this.#values > MOST_VALUES) throw this.#refusal([], 'aliases repeat too much', 'use fewer');
+    if (path.length > DEEPEST) throw this.#refusal(path, TOO_DEEP, 'flatten it');
+    this.#values += typeof value === 'string' ? 1 + value.length / 100 : 1;
+    if (this.#values > MOST_VALUES)
+      throw this.#refusal([], 'there are too many values, or aliases repeat too much', KEEP_DATA_OUT);
     if (/\p{Surrogate}/u.test(`${path.at(-1)} ${typeof value === 'string' ? value : ''}`)) {
       throw this.#refusal(path, 'an escape here is half of a Unicode character', 'write the character itself');
     }
@@ -145,5 +118,5 @@ export class YamlFile {
 
 export function tooLarge(file: string): InputError {
   const message = `the file is larger than ${LARGEST_FILE / 1024} KiB`;
-  return new InputError({ file, message, fix: 'keep data in a file of its own, and read it as evidence' });
+  return new InputError({ file, message, fix: KEEP_DATA_OUT });
 }

@@ -5,7 +5,7 @@ import { parse, TYPE_NAMES } from './cel/library.ts';
 import { compilePattern } from './cel/regex.ts';
 import { ambient, NO_SPELLING } from './cel/spelling.ts';
 import { checkedZone } from './cel/time-functions.ts';
-import { freeVariables, memberOf, walk } from './cel/tree.ts';
+import { freeVariables, isDeeperThan, memberOf, walk } from './cel/tree.ts';
 import type { Data } from './data.ts';
 import { ValueError } from './errors.ts';
 import { nearest } from './suggest.ts';
@@ -21,10 +21,15 @@ export type { Scope };
 export type Expression = (scope: Scope, spelling?: Spelling) => Data | undefined;
 
 export const LONGEST_EXPRESSION = 10_000;
+const DEEPEST = 250;
 const SYNTAX_FIX = `correct the expression; plain text needs quotes of its own, as in '"text"'`;
 
 const trees = new Map<string, ASTNode>();
 const compiled = new Map<string, Expression>();
+
+function tooDeep(): ValueError {
+  return new ValueError(`the expression nests or chains more than ${DEEPEST} parts`, 'split it into `steps`');
+}
 
 function treeOf(source: string): ASTNode {
   if (source.length > LONGEST_EXPRESSION) {
@@ -32,9 +37,11 @@ function treeOf(source: string): ASTNode {
   }
   try {
     const tree = trees.get(source) ?? parse(source);
+    if (isDeeperThan(tree, DEEPEST)) throw tooDeep();
     trees.set(source, tree);
     return tree;
   } catch (error) {
+    if (error instanceof RangeError) throw tooDeep();
     if (!(error instanceof ParseError)) throw error;
     const summary = error.summary.replace(/^./, (first) => first.toLowerCase());
     const place = error.range ? ` at character ${error.range.start + 1}` : '';
@@ -49,7 +56,12 @@ export function compile(source: string): Expression {
   const expression: Expression = (scope, spelling = NO_SPELLING) => {
     resetCost();
     ambient.spelling = spelling;
-    return evaluate(scope) as Data | undefined;
+    try {
+      return evaluate(scope) as Data | undefined;
+    } catch (error) {
+      // Such as a timestamp that a duration has carried past the end of the calendar.
+      throw error instanceof RangeError ? new ValueError('a value is out of range', 'correct the value') : error;
+    }
   };
   compiled.set(source, expression);
   return expression;

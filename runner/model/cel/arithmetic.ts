@@ -17,6 +17,7 @@ export function isNumeric(value: unknown): value is Numeric {
 }
 
 export function exact(number: Numeric): Decimal {
+  charge(5);
   return new Exact(typeof number === 'bigint' ? String(number) : number);
 }
 
@@ -61,7 +62,7 @@ export function calculate(operator: ArithmeticOperator, a: Numeric, b: Numeric):
     if (whole < LARGEST && whole > -LARGEST) return whole;
   }
   const [left, right] = [bounded(exact(a)), bounded(exact(b))];
-  charge(8 + left.d.length * right.d.length);
+  charge(left.d.length * right.d.length);
   const result = bounded(FRACTIONAL[operator](left, right));
   const double = result.toNumber();
   const fits = !isDecimal(a) && !isDecimal(b) && Math.abs(double) <= Number.MAX_SAFE_INTEGER && result.equals(double);

@@ -25,6 +25,7 @@ export type Evaluate = (scope: Scope) => unknown;
 type Locals = ReadonlyMap<string, { value: unknown }>;
 
 const WORTH_REMEMBERING = 100;
+const STEPS_TO_ALLOCATE = 10;
 
 function variable(name: string, locals: Locals): Evaluate {
   const cell = locals.get(name);
@@ -64,7 +65,9 @@ function bind({ macro, variable: name, outside, inside }: Binding, locals: Local
   const bodies = inside.map((node) => {
     const body = build(node, new Map(locals).set(name, cell));
     let steps = 0;
-    walk(node, () => steps++);
+    walk(node, ({ op }) => {
+      steps += op === 'list' || op === 'map' ? STEPS_TO_ALLOCATE : 1;
+    });
     return (scope: Scope) => (value: unknown) => {
       charge(steps);
       cell.value = value;

@@ -16,6 +16,11 @@ function withMark(mark: string): Spelling {
   throw new ValueError('the decimal mark is neither "." nor ","', 'give one of the two');
 }
 
+function toDecimal(value: unknown, spelling = ambient.spelling): Decimal {
+  charge(15);
+  return readNumber(value, spelling);
+}
+
 const standardString = standard('string', 'string(a)');
 
 function toText(value: unknown): unknown {
@@ -57,8 +62,8 @@ function fail(reason: string): never {
 
 export const scalarFunctions: Functions = {
   decimal: [
-    takes(['any'], (value) => readNumber(value, ambient.spelling)),
-    takes(['any', 'text'], (value, mark) => readNumber(value, withMark(mark))),
+    takes(['any'], (value) => toDecimal(value)),
+    takes(['any', 'text'], (value, mark) => toDecimal(value, withMark(mark))),
   ],
   int: [
     takes(['number'], (number) => round(number, Decimal.ROUND_DOWN)),
@@ -67,7 +72,7 @@ export const scalarFunctions: Functions = {
   ],
   double: [
     takes(['number'], (number) => exact(number).toNumber()),
-    takes(['text'], (text) => readNumber(text, ambient.spelling).toNumber()),
+    takes(['text'], (text) => toDecimal(text).toNumber()),
   ],
   string: [takes(['any'], toText)],
   round: [

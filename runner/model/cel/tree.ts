@@ -36,6 +36,11 @@ function childrenOf(node: ASTNode): ASTNode[] {
   return parts.filter((part): part is ASTNode => typeof part === 'object');
 }
 
+/** Whether a node has more than this many levels below it. A long chain such as `a + b + …` has one for each link. */
+export function isDeeperThan(node: ASTNode, levels: number): boolean {
+  return levels < 0 || childrenOf(node).some((child) => isDeeperThan(child, levels - 1));
+}
+
 type Visitor = (node: ASTNode, bound: readonly string[], parent: ASTNode | undefined) => void;
 
 /** Visits every node, with the names that macros around it have bound. */

@@ -3,6 +3,8 @@ import { isDecimal, isWritable, MAX_DIGITS } from '../data.ts';
 import { kindOf, Misfit, type Spelling } from './spelling.ts';
 
 const SHORT_INTEGER = /^(?:0|-?[1-9]\d{0,14})$/;
+/** Most amounts. With two places at most, the point cannot set off thousands. */
+const SHORT_DECIMAL = /^(0|-?[1-9]\d{0,14})(?:\.(\d\d?))?$/;
 export const PLAIN_NUMBER = /^-?\d+(?:\.\d+)?$/;
 const SCIENTIFIC = /^(\d+(?:[.,]\d+)?)e([+-]?\d+)$/i;
 
@@ -80,6 +82,12 @@ export function readInteger(data: unknown, spelling: Spelling): number | string 
 }
 
 export function readDecimal(data: unknown, spelling: Spelling, scale: number | undefined): string {
+  const plain = typeof data === 'string' && spelling.locale?.decimal !== ',' ? SHORT_DECIMAL.exec(data) : null;
+  const [, whole, fraction = ''] = plain ?? [];
+  if (whole && fraction.length <= (scale ?? 2)) {
+    const places = scale === undefined ? fraction.replace(/0+$/, '') : fraction.padEnd(scale, '0');
+    return places ? `${whole}.${places}` : whole;
+  }
   const number = readNumber(data, spelling);
   // Rounding first keeps -0.001 from becoming "-0.00".
   return scale === undefined ? number.toFixed() : number.toDecimalPlaces(scale, Decimal.ROUND_HALF_UP).toFixed(scale);
