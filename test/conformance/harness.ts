@@ -17,7 +17,7 @@ export interface Row {
 export interface Target {
   /**
    * The parts of the spec that differ by adapter. The suite adds the evidence, `records.from`, `allow` and `verify`.
-   * The fields see a `Row` as `row`, with all three values as strings. A target that only appends sets `mode`.
+   * The fields see a `Row` as `row`, with all three values as strings. A target that appends sets `mode`.
    */
   spec: {
     target: { type: string } & Record<string, unknown>;
@@ -51,8 +51,9 @@ export interface Target {
 }
 
 export interface Harness {
-  start(): Promise<Target>;
-  /** For an adapter that appends as well as syncs: a target whose spec has `mode: append`. */
+  /** For an adapter that syncs records. */
+  start?(): Promise<Target>;
+  /** For an adapter that appends: a target whose spec has `mode: append`. */
   startAppending?(): Promise<Target>;
   /** Ends whatever the targets share, such as a database that is slow to start. */
   close?(): Promise<void>;

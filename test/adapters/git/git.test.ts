@@ -81,7 +81,7 @@ test('a plan is one commit, which keeps modes and all that lies outside its fold
   expect(await list()).toEqual({ 'fixes #1.md': 'N', 'run.sh': 'new' });
   expect(remote.git(['ls-tree', 'pages', 'docs/run.sh'])).toMatch(/^100755/);
   expect(remote.git(['log', '-1', '--format=%P%n%B', 'pages']).trim()).toBe(
-    `${parent}\nApply a writepath plan for pages\n\nFiles: 1 created, 1 updated, 1 deleted.`,
+    `${parent}\nApply a writepath plan for test\n\nFiles: 1 created, 1 updated, 1 deleted.`,
   );
 });
 

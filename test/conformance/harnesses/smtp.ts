@@ -4,7 +4,7 @@ import type { Harness } from '../harness.ts';
 
 /** A row is a mail: its code names the recipient, its amount is the subject, and its note the text. */
 export const harness: Harness = {
-  async start() {
+  async startAppending() {
     const server = await startMailServer();
     return {
       spec: {
