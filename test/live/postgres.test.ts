@@ -1,5 +1,6 @@
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { cycleCases } from '../adapters/postgres/cycle-cases.ts';
 import type { Database } from '../adapters/postgres/database.ts';
 import { sourceCases } from '../adapters/postgres/source-cases.ts';
 import { contacts, create, remove, update } from '../adapters/postgres/table.ts';
@@ -16,6 +17,7 @@ afterAll(() => database.stop());
 describe('values', () => valueCases(() => database));
 describe('a transaction', () => transactionCases(() => database));
 describe('a query as evidence', () => sourceCases(() => database));
+describe('the whole cycle', () => cycleCases(() => database));
 
 const COLUMNS = 'id serial primary key, email text, seats int';
 const rows = "(100, 'a', 1)";

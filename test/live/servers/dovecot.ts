@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { ImapFlow } from 'imapflow';
 import { accepts, freePort, serverFolder, startDaemon, unprivileged } from './daemon.ts';
 
-const login = { user: 'archive', pass: 'imap-password-for-tests' };
+const login = { user: 'archive@example.com', pass: 'imap-password-for-tests' };
 
 /** A real IMAP server with one account, run without root. */
 export async function startDovecot() {
