@@ -1,46 +1,60 @@
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import type { Plugin } from 'esbuild';
+import { adapters } from '../adapters/index.ts';
 import { sha256 } from '../runner/model/canonical.ts';
+import { planSchema } from '../runner/model/plan.ts';
+import { plannerEntrySchema } from '../runner/model/planner-entry.ts';
 import type { Schema } from '../runner/model/schema.ts';
+import { settingsSchema } from '../runner/model/settings.ts';
+import { specSchema } from '../runner/model/spec.ts';
 import { VALIDATOR_OPTIONS } from '../runner/model/validator.ts';
-import { ownSchemas } from './build-schemas.ts';
+import { sources } from '../runner/stages/evidence/sources.ts';
 
-/** A function, so that Node parses a validator only when it is asked for. */
-function factoryFor(schema: Schema): string {
+const PARTS = [...Object.values(adapters), ...Object.values(sources)].map(({ schema }) => schema);
+
+/** The schemas that the runner checks its own files against. Each validator is a file, read only when it is used. */
+const SCHEMAS = new Map<string, Schema>(
+  [specSchema, settingsSchema, planSchema, plannerEntrySchema, ...PARTS].map((schema) => [
+    `validator-${sha256(JSON.stringify(schema)).slice(0, 16)}`,
+    schema,
+  ]),
+);
+
+export const VALIDATORS: readonly string[] = [...SCHEMAS.keys()];
+
+const REPLACEMENT = `
+  import { createRequire } from 'node:module';
+  import { sha256 } from './canonical.ts';
+  export const VALIDATOR_OPTIONS = ${JSON.stringify(VALIDATOR_OPTIONS)};
+  const built = ${JSON.stringify(VALIDATORS)};
+  const validators = new WeakMap();
+  function load(schema) {
+    const read = createRequire(import.meta.url);
+    const name = 'validator-' + sha256(JSON.stringify(schema)).slice(0, 16);
+    if (built.includes(name)) return read('./' + name + '.cjs');
+    return new (read('./ajv.cjs').Ajv)(VALIDATOR_OPTIONS).compile(schema);
+  }
+  export function validatorFor(schema) {
+    if (!validators.has(schema)) validators.set(schema, load(schema));
+    return validators.get(schema);
+  }`;
+
+function standaloneCode(name: string): string {
   const ajv = new Ajv({ ...VALIDATOR_OPTIONS, code: { source: true } });
-  return `(module) => { ${standalone.default(ajv, ajv.compile(schema as object))}; return module.exports; }`;
-}
-
-function validatorModule(schemas: readonly Schema[]): string {
-  const factories = new Map(schemas.map((schema) => [sha256(JSON.stringify(schema)), factoryFor(schema)]));
-  return `
-    import { createRequire } from 'node:module';
-    import { sha256 } from './canonical.ts';
-    export const VALIDATOR_OPTIONS = ${JSON.stringify(VALIDATOR_OPTIONS)};
-    const factories = { ${[...factories].map(([digest, code]) => `'${digest}': ${code}`).join(',\n')} };
-    const validators = new WeakMap();
-    function compile(schema) {
-      const { Ajv } = createRequire(import.meta.url)('./ajv.cjs');
-      return new Ajv(VALIDATOR_OPTIONS).compile(schema);
-    }
-    export function validatorFor(schema) {
-      if (!validators.has(schema)) {
-        validators.set(schema, factories[sha256(JSON.stringify(schema))]?.({}) ?? compile(schema));
-      }
-      return validators.get(schema);
-    }`;
+  return standalone.default(ajv, ajv.compile(SCHEMAS.get(name) as object));
 }
 
 /** Replaces `runner/model/validator.ts`, so that ajv is loaded only for a schema that the build has not seen. */
-export function compiledValidators(): Plugin {
-  return {
-    name: 'compiled-validators',
-    setup(plugin) {
-      plugin.onLoad({ filter: /runner[\\/]model[\\/]validator\.ts$/ }, () => ({
-        contents: validatorModule(ownSchemas()),
-        loader: 'js',
-      }));
-    },
-  };
-}
+export const compiledValidators: Plugin = {
+  name: 'compiled-validators',
+  setup(plugin) {
+    const resolveDir = plugin.initialOptions.absWorkingDir;
+    plugin.onLoad({ filter: /runner[\\/]model[\\/]validator\.ts$/ }, () => ({ contents: REPLACEMENT, loader: 'js' }));
+    plugin.onResolve({ filter: /^validator-[0-9a-f]+$/ }, ({ path }) => ({ path, namespace: 'validator' }));
+    plugin.onLoad({ filter: /./, namespace: 'validator' }, ({ path }) => ({
+      contents: standaloneCode(path),
+      resolveDir,
+    }));
+  },
+};

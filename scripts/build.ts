@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build as bundle, type Plugin } from 'esbuild';
 import { licensesOf } from './build-licenses.ts';
-import { compiledValidators } from './build-validators.ts';
+import { compiledValidators, VALIDATORS } from './build-validators.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
@@ -55,7 +55,7 @@ export async function build(outdir: string): Promise<string> {
     metafile: true,
     logLevel: 'error',
   } as const;
-  const libraries = new Set(['ajv']);
+  const libraries = new Set(['ajv', ...VALIDATORS]);
   const command = await bundle({
     ...shared,
     entryPoints: { writepath: 'runner/index.ts' },
@@ -63,12 +63,14 @@ export async function build(outdir: string): Promise<string> {
     splitting: true,
     outExtension: { '.js': '.mjs' },
     banner: { js: BANNER },
-    plugins: [compiledValidators(), requiredLater(libraries), namedExports],
+    plugins: [compiledValidators, requiredLater(libraries), namedExports],
   });
   const later = await bundle({
     ...shared,
     entryPoints: [...libraries].map((name) => ({ in: name, out: name })),
     format: 'cjs',
+    minify: true,
+    plugins: [compiledValidators],
     outExtension: { '.js': '.cjs' },
   });
   const inputs = Object.keys({ ...command.metafile.inputs, ...later.metafile.inputs });

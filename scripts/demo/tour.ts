@@ -45,7 +45,9 @@ export async function tour(bin: string, folder: string, print: (text: string) =>
     const sandbox = await prepare(folder, bin, crm);
     const writepath = async (...words: string[]): Promise<void> => {
       print(`   ${colors.cyan(`$ writepath ${words.join(' ')}`)}`);
-      print(indented(await sandbox.run(process.execPath, bin, ...words)));
+      const output = await sandbox.run(process.execPath, bin, ...words);
+      // `approve` shows the whole plan once more.
+      print(indented(words[0] === 'approve' ? `[the plan, as above]\n${output.trimEnd().split('\n').at(-1)}` : output));
     };
 
     heading('Plan', 'A dry run of specs/crm.yaml, with a token that can only read.');

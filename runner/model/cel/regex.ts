@@ -1,7 +1,7 @@
+import { createRequire } from 'node:module';
 import type { RE2JS } from 're2js';
 import { ValueError } from '../errors.ts';
 import { charge } from './cost.ts';
-import { loadRe2 } from './re2.cjs';
 
 const LONGEST_PATTERN = 1000;
 const LARGEST_PROGRAM = 10_000;
@@ -15,7 +15,7 @@ export function compilePattern(source: string): RE2JS {
   if (known) return known;
   const tooLarge = () => new ValueError('the regular expression is too large', 'shorten it, or repeat less');
   if (source.length > LONGEST_PATTERN) throw tooLarge();
-  const library = loadRe2();
+  const library: typeof import('re2js') = createRequire(import.meta.url)('re2js');
   let pattern: RE2JS;
   try {
     pattern = library.RE2JS.compile(source);

@@ -71,12 +71,12 @@ function describe(route) {
   const properties = Object.fromEntries(inQuery.map(({ name, schema }) => [name, resolve(schema)]));
   const body = requestBody?.content['application/json'].schema;
   const status = Object.keys(responses).find((code) => code.startsWith('2'));
-  const answer = resolve(responses[status]).content['application/json'].schema;
+  const answer = resolve(responses[status]).content?.['application/json'].schema ?? { type: 'null' };
   const checkAnswer = checker(exact, 'answer', answer);
   return {
     status: Number(status),
     query: checker(coercing, 'query', { type: 'object', properties, additionalProperties: false }),
-    body: checker(exact, 'body', body ? { ...body, additionalProperties: false } : { type: 'null' }),
+    body: checker(exact, 'body', body ? { ...resolve(body), additionalProperties: false } : { type: 'null' }),
     answer: (value) => checkAnswer(completed(answer, value)),
   };
 }

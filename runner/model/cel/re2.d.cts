@@ -1,1 +1,0 @@
-export function loadRe2(): typeof import('re2js', { with: { 'resolution-mode': 'import' }});
