@@ -2,6 +2,7 @@ import { openClient } from '../forge/client.ts';
 import { type Data, stringifyJson } from '../model/data.ts';
 import { InputError, messageOf, OutageError } from '../model/errors.ts';
 import { PLAN_KEY } from '../model/settings.ts';
+import { PLAN_WORKFLOW } from '../render/workflows/steps.ts';
 import type { Run } from '../stages/run.ts';
 
 export interface Request {
@@ -11,15 +12,14 @@ export interface Request {
   reason: string;
 }
 
-const WORKFLOW = 'writepath-plan.yml';
 /** GitHub's limit for a dispatch's inputs. */
 const LARGEST_PAYLOAD = 65_535;
 
-/** Has the plan workflow propose, for an agent that holds no key. Gives the run's page, where the forge names it. */
+/** Has the plan workflow propose, for an agent that holds no key. */
 export async function dispatchPlan(
   { settings, remote, environment }: Run,
   { spec, input, requestKey, reason }: Request,
-): Promise<string | undefined> {
+): Promise<void> {
   if (settings.forge.type === 'git') {
     throw new InputError({
       message: `${PLAN_KEY} is not set, and plain git has no workflow that could propose in its place`,
@@ -36,12 +36,17 @@ export async function dispatchPlan(
   const { octokit, owner, repo } = await openClient(settings.forge, remote.repository, environment);
   try {
     const ref = remote.tips.defaultBranch;
-    const { data } = await octokit.actions.createWorkflowDispatch({ owner, repo, workflow_id: WORKFLOW, ref, inputs });
-    return (data as { html_url?: string } | undefined)?.html_url;
+    await octokit.actions.createWorkflowDispatch({
+      owner,
+      repo,
+      workflow_id: PLAN_WORKFLOW,
+      ref,
+      inputs,
+    });
   } catch (error) {
     throw new OutageError(
       'forge',
-      `the workflow ${WORKFLOW} did not start: ${messageOf(error)}`,
+      `the workflow ${PLAN_WORKFLOW} did not start: ${messageOf(error)}`,
       'check that `writepath init` put it on the default branch, and that the forge token has `actions: write`',
     );
   }

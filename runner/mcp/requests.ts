@@ -92,7 +92,8 @@ export function proposeTool(offer: Offer): Tool<Omit<Request, 'spec'>> {
 async function proposeHere({ spec, input, requestKey, reason }: Request, { runtime, client }: Call): Promise<Answer> {
   const options = { input: { value: input }, requestKey, reason, by: client && `${client} (MCP)` };
   const { plans, refusals, leftOut } = onlySpec(await propose(runtime, [spec], options));
-  if (plans.length === 0 && refusals[0]) return refused(refusals[0], leftOut);
+  const refusal = refusals.find((found) => found.plan === undefined);
+  if (plans.length === 0 && refusal) return refused(refusal, leftOut);
   const nothing =
     leftOut.length > 0 ? 'No plan was made: see leftOut.' : 'No plan was made: the target already matches.';
   return {
@@ -111,8 +112,8 @@ function proposeByWorkflow(request: Request, { runtime }: Call): Promise<Answer>
       const next = 'This request key has its plan already, so this input was not sent. Follow it with get_plan.';
       return { facts: { plans: earlier.map(({ ref }) => ({ id: ref.id, isNew: false })), next } };
     }
-    const url = await dispatchPlan(run, request);
+    await dispatchPlan(run, request);
     const next = 'The plan workflow was started. Follow it with get_plan, by spec and request key.';
-    return { facts: { dispatched: true, url, next } };
+    return { facts: { dispatched: true, next } };
   });
 }
