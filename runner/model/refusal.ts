@@ -26,7 +26,8 @@ export const REFUSALS = {
   'not-merged': { final: true, next: "approve by merging the plan's own pull request; a fresh plan follows" },
   'merge-unsettled': { final: false, next: 'nothing: the next run asks the forge again' },
   'not-an-approver': { final: true, next: 'have a listed approver merge the fresh plan that follows' },
-  'untrusted-forge': { final: false, next: "change the repository's setting that the reason names" },
+  // Final, since changing the setting does not make a merge that was recorded under it any truer.
+  'untrusted-forge': { final: true, next: 'change the setting that the reason names, then merge a fresh plan' },
   expired: { final: true, next: REPLAN },
   'reviews-missing': { final: true, next: 'collect the reviews on the fresh plan that follows, then merge it' },
   'deletes-unconfirmed': {

@@ -1,40 +1,17 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { startCrm } from '../../support/crm.ts';
-import { createWorld } from '../../support/world.ts';
+import { expect, test } from 'vitest';
+import { ADA, BEN, CY, contactsWorld } from '../../support/contacts.ts';
 
 const LEDGER = 'writepath/ledger/contacts';
-const SPEC = {
-  version: 1,
-  description: 'Keep the contacts in step with the customer list.',
-  evidence: { customers: { type: 'csv', path: 'customers.csv' } },
-  records: {
-    from: 'customers',
-    key: ['email'],
-    fields: { email: 'row.email', seats: { value: 'row.seats', type: 'integer' } },
-  },
-  target: {
-    type: 'http',
-    baseUrl: { env: 'CRM_URL' },
-    auth: { read: { bearer: { secret: 'CRM_READ_TOKEN' } }, write: { bearer: { secret: 'CRM_WRITE_TOKEN' } } },
-    id: 'item.id',
-    list: { get: '/contacts', items: 'body', paging: { type: 'link' } },
-    read: { get: '/contacts/{id}' },
-    create: { post: '/contacts' },
-    update: { patch: '/contacts/{id}' },
-  },
-  allow: { create: { fields: ['email', 'seats'] }, update: { fields: ['seats'] } },
-};
 
 /** The bot has proposed one update and one create on this host. */
 export async function proposed(host) {
-  const crm = await startCrm([{ email: 'a@example.com', seats: 1 }]);
-  onTestFinished(() => crm.close());
-  const files = { 'specs/contacts.yaml': SPEC, 'customers.csv': 'email,seats\na@example.com,10\nb@example.com,20\n' };
-  const world = await createWorld({ host, files, env: crm.env });
+  const world = await contactsWorld({ host, live: [ADA], wanted: [{ ...ADA, seats: 20 }, BEN] });
   const { plan, code, output } = await world.propose();
   expect(code, output).toBe(0);
   return {
-    ...{ world, crm, plan },
+    world,
+    plan,
+    crm: world.crm,
     apply: () => world.apply({ cwd: world.clone({ shallow: true }) }),
     /** The entries' text, read from the remote by git alone. */
     ledger() {
@@ -59,7 +36,7 @@ export function wholeCycle(makeHost) {
     await host.deleteBranch(plan.branch);
     const applied = await apply();
     expect(applied, applied.output).toMatchObject({ code: 0, statuses: ['verified', 'verified'] });
-    expect(crm.contacts()).toMatchObject([{ seats: 10 }, { email: 'b@example.com', seats: 20 }]);
+    expect(crm.contacts()).toMatchObject([{ ...ADA, seats: 20 }, BEN]);
     expect(ledger()).toMatch(/"verified"/);
     expect(ledger()).toMatch(/"alice"/);
 
@@ -105,6 +82,6 @@ export function wholeCycle(makeHost) {
 async function mergeEdited(host, { branch, folder }, world) {
   world.git('fetch', host.ownerRemote, branch);
   const plan = world.git('show', `FETCH_HEAD:${folder}/plan.json`);
-  await host.push({ [`${folder}/plan.json`]: plan.replaceAll('b@example.com', 'c@example.com') }, branch);
+  await host.push({ [`${folder}/plan.json`]: plan.replaceAll(BEN.email, CY.email) }, branch);
   await host.merge(branch);
 }
