@@ -1,7 +1,8 @@
 import { isOpen, type Outcome } from '../model/entry.ts';
+import { valueAt } from '../model/record.ts';
 import { blocks, fit, more, type Room, row, table } from './markdown.ts';
 import { code, literal } from './text.ts';
-import { contrast, inMarkdown, type Shown, show, UNDECLARED, valueAt } from './values.ts';
+import { contrast, inMarkdown, type Shown, show, UNDECLARED } from './values.ts';
 
 /** What became of operations, field by field. */
 

@@ -1,5 +1,6 @@
 import type { Value, Values } from '../model/data.ts';
 import type { Operation, PlanField } from '../model/plan.ts';
+import { valueAt } from '../model/record.ts';
 import type { OperationKind } from '../model/spec.ts';
 import { code, inert, literal, quoted, visible } from './text.ts';
 
@@ -21,10 +22,6 @@ function json(value: Value): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   const members = Object.keys(value).sort();
   return `{${members.map((name) => `${JSON.stringify(name)}: ${json(value[name] ?? null)}`).join(', ')}}`;
-}
-
-export function valueAt(values: Values | null | undefined, name: string): Value | undefined {
-  return values && Object.hasOwn(values, name) ? values[name] : undefined;
 }
 
 export function show(value: Value | undefined, field: Pick<PlanField, 'type' | 'sensitive'>): Shown {
