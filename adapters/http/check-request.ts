@@ -28,6 +28,10 @@ export class Place {
     return new Place(this.mistakes, this.path, [...new Set([...this.names, ...names])], this.members);
   }
 
+  having(members: Place['members']): Place {
+    return new Place(this.mistakes, this.path, this.names, { ...this.members, ...members });
+  }
+
   report(message: string, fix: string): void {
     this.mistakes.push({ path: this.path, message, fix });
   }

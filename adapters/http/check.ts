@@ -4,13 +4,14 @@ import { HOUR, milliseconds } from '../../runner/model/time.ts';
 import { ANSWER_NAMES, checkHeaderName, checkHeaders, checkQuery, checkRequest, Place } from './check-request.ts';
 import { addressFault } from './endpoint.ts';
 import { mentions, stepsOf } from './request.ts';
-import type { Credential, EndpointConfig, HttpSource, HttpTarget, StepConfig } from './schema.ts';
+import type { Credential, EndpointConfig, HttpSource, HttpTarget, QueryConfig, StepConfig } from './schema.ts';
 
 const COMMON_NAMES = ['vars', 'window'];
 const ADDRESS_NAMES = ['id', 'values', 'token'];
 const BATCHED_NAMES = [...ADDRESS_NAMES, 'changes', 'item'];
 const WRITE_NAMES = [...BATCHED_NAMES, 'record', 'etag'];
 const TAKEN_NAMES = [...COMMON_NAMES, ...WRITE_NAMES, ...ANSWER_NAMES, 'batch', 'index', 'ops'];
+const UNADDRESSED = 'the request does not say which record is meant';
 
 function checkAddress(place: Place, address: string, config: EndpointConfig): void {
   const fault = addressFault(address, config);
@@ -39,26 +40,33 @@ function withAnswer(place: Place, here: Place, name: string | undefined): Place 
   return place.seeing([name]);
 }
 
-function checkReads(place: Place, config: HttpTarget, appends: boolean): void {
-  if (config.list) checkQuery(place.at('list'), config.list);
-  for (const key of ['find', 'read'] as const) {
-    const lookup = config[key];
-    if (!lookup) continue;
-    const names = lookup.batch ? ['batch'] : ADDRESS_NAMES;
-    checkQuery(place.at(key).seeing(names), lookup);
-    if (key === 'find' && appends) {
-      if (!lookup.batch && mentions(lookup, ['token'], lookup.where)) continue;
-      place
-        .at(key)
-        .report(
-          'an append can only be found by its `token`, one at a time',
-          'send it along, and pick by it in `where`',
-        );
-    } else if (!mentions(lookup, names)) {
-      place.at(key).report('the request does not say which record is meant', `use \`${names.join('` or `')}\` in it`);
-    }
+function checkLookup(place: Place, lookup: QueryConfig, single: readonly string[], example: string): void {
+  const names = lookup.batch ? ['batch'] : single;
+  checkQuery(place.seeing(names), lookup);
+  if (!mentions(lookup, names)) {
+    place.report(UNADDRESSED, lookup.batch ? 'use `batch` in its body' : `put \`{${example}}\` in its path`);
   }
-  if (appends ? !config.read && !config.find : !config.list && !config.find) {
+}
+
+function checkAppendFind(place: Place, find: QueryConfig): void {
+  checkQuery(place.seeing(ADDRESS_NAMES), find);
+  if (find.batch || !mentions(find, ['token'], find.where)) {
+    place.report(
+      'an append can only be found by its `token`, one at a time',
+      'send it along, and pick by it in `where`',
+    );
+  }
+}
+
+function checkReads(place: Place, { list, find, read }: HttpTarget, spec: Spec): void {
+  const appends = spec.document.records.mode === 'append';
+  const keys = spec.keyFields.map(({ name }) => name);
+  if (list) checkQuery(place.at('list'), list);
+  if (read) checkLookup(place.at('read'), read, ['id', 'values'], 'id');
+  if (find && appends) checkAppendFind(place.at('find'), find);
+  // While a plan is made, only the key of a record is known.
+  else if (find) checkLookup(place.at('find').having({ values: keys }), find, ['values'], `values.${keys[0]}`);
+  if (!find && !(appends ? read : list)) {
     place.report('there is no way to read back what is written', `add \`${appends ? 'read' : 'list'}\` or \`find\``);
   }
 }
@@ -93,7 +101,7 @@ function checkWrite(root: Place, config: HttpTarget, op: OperationKind): void {
     // Some APIs take a change without a filter as a change to every record.
     const pointers = ['id', 'values', 'item', 'record', 'batch', ...steps.flatMap(({ as }) => as ?? [])];
     if (hasLive && step.get === undefined && !mentions(step, pointers)) {
-      here.report('the request does not say which record is meant', 'put `{id}` in its path');
+      here.report(UNADDRESSED, 'put `{id}` in its path');
     }
     place = withAnswer(place, here, step.as);
   }
@@ -123,7 +131,7 @@ export function checkTarget(config: HttpTarget, spec: Spec): SpecMistake[] {
   checkHeaders(place, config.headers);
   for (const half of ['read', 'write'] as const) checkCredential(place.at('auth', half), config, config.auth?.[half]);
   new Place(mistakes, ['target'], ['item'], {}).expressions(config, ['id', 'deleted']);
-  checkReads(place, config, spec.document.records.mode === 'append');
+  checkReads(place, config, spec);
   for (const op of OPERATION_KINDS) checkWrite(place, config, op);
   checkPermission(place, config.permission);
   return mistakes;

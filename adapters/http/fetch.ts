@@ -5,6 +5,7 @@ import type { Request } from './request.ts';
 import type { Reply } from './transport.ts';
 
 const MOST_REDIRECTS = 5;
+const CERTIFICATE_FIX = "check the server's certificate; for a private authority, set NODE_EXTRA_CA_CERTS";
 
 /** Sends a request that changes nothing, and follows redirects within the API's origin. Any status is an answer. */
 export async function fetchReply(
@@ -17,7 +18,10 @@ export async function fetchReply(
   for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
     const { result } = await client.send(request, { kind: 'read', mayStart });
     if (!result) throw client.outage(`${label} was given up, since the run is ending`, 'run it again');
-    if ('problem' in result) throw client.outage(`${label} at ${request.url.host}: ${result.problem}`);
+    if ('problem' in result) {
+      const fix = result.problem.includes('CERT') ? CERTIFICATE_FIX : undefined;
+      throw client.outage(`${label} at ${request.url.host}: ${result.problem}`, fix);
+    }
     const { location } = result.headers;
     const redirects = request.method === 'GET' ? [301, 302, 303, 307, 308] : [307, 308];
     if (!location || !redirects.includes(result.status) || !URL.canParse(location, request.url.href)) return result;

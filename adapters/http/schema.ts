@@ -146,7 +146,10 @@ export const targetSchema = object(
     id: cel("A record's id. Sees `item`. Default: `item.id`."),
     deleted: cel('The record is only marked as deleted, and counts as absent. Sees `item`.'),
     list: object('Reads every record.', query),
-    find: object('Looks records up by key. Sees `values`, and `token` for an append.', lookup),
+    find: object(
+      'Looks records up by key. Sees the key fields in `values`; for an append, all fields and `token`.',
+      lookup,
+    ),
     read: object('Reads a record by its id. Sees `id` and `values`.', lookup),
     create: write('Makes a record.'),
     update: write('Changes a record.'),

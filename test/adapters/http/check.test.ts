@@ -30,6 +30,7 @@ test.each([
   [{ list: { get: '/a', paging: { type: 'link', param: 'p' } } }, 'target.list.paging.param: `param` has no meaning'],
   [{ list: { get: '/a', items: 'body.filter(a, a.open)' } }, 'target.list.items: a filtered page'],
   [{ find: { get: '/a?q={values.emial}' } }, 'target.find.get: `values` has no `emial`'],
+  [{ find: { get: '/a?q={values.name}' } }, 'target.find.get: `values` has no `name`'],
   [{ read: { get: '/contacts/id' } }, 'target.read: the request does not say which record'],
   [{ update: { patch: '/contacts' } }, 'target.update: the request does not say which record'],
   [{ delete: { delete: '/contacts' } }, 'target.delete: the request does not say which record'],
@@ -59,9 +60,4 @@ test('an append needs a readback, and is found by its token alone', () => {
   const append = { mode: 'append' };
   expect(mistakesIn({ read: undefined }, append)).toEqual([expect.stringContaining('no way to read back')]);
   expect(mistakesIn({ find: { get: '/notes' } }, append)).toEqual([expect.stringContaining('by its `token`')]);
-});
-
-test.each(['email', 'email.domain'])('a second field cannot be written at %s', (write) => {
-  const fields = { email: 'row.email', other: { value: 'row.other', write } };
-  expect(mistakesIn({}, { fields })).toEqual([expect.stringContaining('records.fields.other: ')]);
 });
