@@ -21,7 +21,8 @@ evidence:
     auth: *reader
     vars: &vars { user: { env: REDMINE_USER_ID } }
     get: &entries /time_entries.json?user_id={vars.user}&from={window.from}&to={window.to}&limit=100
-    items: &mine body.time_entries.filter(entry, string(entry.user.id) == vars.user)
+    items: body.time_entries
+    where: &mine string(item.user.id) == vars.user
     paging: *pages
 
 steps:
@@ -35,7 +36,7 @@ steps:
   # Each hour of the clock with a commit of mine, outside those meetings, counts as one hour.
   coding: >-
     commits.filter(c, c.email == me.email && !c.merge && !meetings.exists(e, e.start <= c.at && c.at < e.end))
-      .groupBy(c, int(c.at) / 3600).map(hour, hour.items[0])
+      .groupBy(c, floor(int(c.at) / 3600.0)).map(hour, hour.items[0])
 
   guesses: >-
     (meetings.map(e, {"day": e.day, "project": e.summary.capture(r"^\[(.+?)\]"), "hours": hoursBetween(e.start, e.end),
@@ -105,7 +106,7 @@ target:
       success: '"log_time" in body.role.permissions && "edit_own_time_entries" in body.role.permissions'
       requires: a role that may log time and edit its own entries
   concurrency: 1
-  list: { get: *entries, items: *mine, paging: *pages }
+  list: { get: *entries, items: body.time_entries, where: *mine, paging: *pages }
   read: { get: "/time_entries/{id}.json", item: body.time_entry }
   create: { post: /time_entries.json, body: '{"time_entry": changes}', id: body.time_entry.id }
   update: { put: "/time_entries/{id}.json", body: '{"time_entry": changes}' }

@@ -3,19 +3,15 @@ import { sha256 } from '../../../model/canonical.ts';
 import type { Data } from '../../../model/data.ts';
 import { InputError, messageOf, ValueError } from '../../../model/errors.ts';
 import type { Reading } from '../../../model/source.ts';
-import { DAY, HOUR, MINUTE } from '../../../model/time.ts';
-import { dayOf, wallClock } from '../../../model/values/zone.ts';
+import { DAY } from '../../../model/time.ts';
+import { dayOf } from '../../../model/values/zone.ts';
 import { MOST, tooMany } from '../formats/limits.ts';
 import { lineCounter } from '../formats/text.ts';
 import type { Period } from '../sources/period.ts';
 import { type Component, propertiesOf, type Time, textOf, timesOf } from './component.ts';
-import { type Context, type Occurrence, occurrencesOf } from './occurrences.ts';
+import { type Context, occurrencesOf } from './occurrences.ts';
+import { COLUMNS, type EventRow, toRows } from './rows.ts';
 import { ianaZone, zoneFinder } from './zones.ts';
-
-const COLUMNS = [
-  ...['id', 'uid', 'summary', 'description', 'location', 'categories', 'status', 'busy', 'organizer', 'attendees'],
-  ...['start', 'end', 'day', 'lastDay', 'allDay', 'minutes', 'hours'],
-];
 
 interface Event {
   component: Component;
@@ -43,11 +39,11 @@ export function readCalendar(file: string, text: string, period: Period): Omit<R
     if (time && !overrides.get(event.uid)?.push(time)) overrides.set(event.uid, [time]);
   }
   const lines = new Map<Data, number | undefined>();
-  const rows = new Map<string, ReturnType<typeof toRow>>();
+  const rows = new Map<string, EventRow>();
   for (const event of events.filter(({ component }) => !isCancelled(component))) {
     placed(event, () => {
-      for (const occurrence of occurrencesOf(event.component, overrides.get(event.uid) ?? [], context)) {
-        const row = toRow(event, occurrence, period.timezone);
+      const occurrences = occurrencesOf(event.component, overrides.get(event.uid) ?? [], context);
+      for (const row of toRows(event.component, event.uid, occurrences, period.timezone)) {
         if (rows.has(row.id)) throw new ValueError('another event has the same UID', 'give each event its own');
         if (rows.set(row.id, row).size > MOST.occurrences) throw tooMany(file, 'occurrences', MOST.occurrences);
         lines.set(row, event.line);
@@ -144,34 +140,4 @@ function replacedBy(event: Component, { to }: Context): Time | undefined {
 
 function isCancelled(event: Component): boolean {
   return textOf(event, 'status').trim().toUpperCase() === 'CANCELLED';
-}
-
-function toRow({ component, uid }: Event, { start, end, allDay, slot }: Occurrence, timezone: string) {
-  const word = (name: string) => textOf(component, name).trim().toLowerCase();
-  const address = (uri: unknown) =>
-    String(uri)
-      .toLowerCase()
-      .replace(/^mailto:/, '');
-  return {
-    id: slot ? `${uid}/${slot}` : uid,
-    uid,
-    summary: textOf(component, 'summary'),
-    description: textOf(component, 'description'),
-    location: textOf(component, 'location'),
-    categories: propertiesOf(component, 'categories').flatMap(([, , , ...names]) => names.map(String)),
-    status: word('status') || 'confirmed',
-    busy: word('transp') !== 'transparent',
-    organizer: address(word('organizer')),
-    attendees: propertiesOf(component, 'attendee').map(([, { partstat = 'needs-action' }, , uri]) => ({
-      email: address(uri),
-      status: partstat.toLowerCase(),
-    })),
-    start: new Date(start),
-    end: new Date(end),
-    day: dayOf(wallClock(new Date(start), timezone)),
-    lastDay: dayOf(wallClock(new Date(Math.max(start, end - 1)), timezone)),
-    allDay,
-    minutes: BigInt(Math.round((end - start) / MINUTE)),
-    hours: (end - start) / HOUR,
-  };
 }

@@ -28,6 +28,7 @@ export function textOf(component: Component, name: string): string {
 
 /** ical.js inserts the punctuation blindly, so a date that lacks `VALUE=DATE` comes as `2026-03-02T::`. */
 export function parseTime(text: unknown, zone?: string): Time {
+  if (Array.isArray(text)) throw new ValueError('periods are not supported', 'list only the starts in RDATE');
   const [, day, time, utc] = /^(\d{4}-\d\d-\d\d)(?:T::|T(\d\d:\d\d:\d\d)(Z)?)?$/.exec(String(text)) ?? [];
   const wall = Date.parse(`${day}T${time ?? '00:00:00'}Z`);
   if (Number.isNaN(wall) || dayOf(wall) !== day) {

@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
 import { InputError } from '../../../model/errors.ts';
 import { filled, findHeader, HEADER_SEARCH, headerScore, type Mentions, type Row } from './header.ts';
-import { MOST, tooMany } from './limits.ts';
+import { MOST, occursMoreThan, tooMany } from './limits.ts';
 import { type Layout, type Table, toTable } from './table.ts';
 import { lineCounter } from './text.ts';
 
@@ -22,7 +22,7 @@ export function parseCsv(
     layout.delimiter ?? (declared?.index === 0 ? declared[1] : undefined) ?? guessDelimiter(text, mentions, layout);
 
   const rows: Row[] = [];
-  let cells = 0;
+  if (occursMoreThan(text, new RegExp(`[\\n${delimiter}]`, 'g'), MOST.cells)) throw tooMany(file, 'cells', MOST.cells);
   eachRow(text, delimiter, (row, broken) => {
     if (broken) {
       throw new InputError({
@@ -32,8 +32,7 @@ export function parseCsv(
         fix: 'close it, and write a quote inside a quoted cell as ""',
       });
     }
-    cells += row.cells.length;
-    if (cells > MOST.cells) throw tooMany(file, 'cells', MOST.cells);
+    if (row.cells.length > MOST.columns) throw tooMany(file, 'columns', MOST.columns);
     if (rows.push(row) > MOST.rows) throw tooMany(file, 'rows', MOST.rows);
   });
   return {

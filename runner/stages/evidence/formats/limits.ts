@@ -11,6 +11,9 @@ export const MOST = {
   aliased: 1_000_000,
   rows: 1_000_000,
   cells: 20_000_000,
+  columns: 16_384,
+  /** Lines and commas, which bound the values in a YAML file before it is parsed. */
+  yamlParts: 2_000_000,
   files: 200_000,
   commits: 200_000,
   /** Dates that a calendar's rules are tried on. */
@@ -31,4 +34,11 @@ export function tooMany(file: string, what: string, limit: number): InputError {
 
 export function tooDeep(file: string, line?: number): InputError {
   return new InputError({ file, line, message: `this nests deeper than ${MOST.depth} levels`, fix: 'flatten it' });
+}
+
+/** Whether a pattern with the `g` flag occurs more often than this. It keeps no match, as a parser would. */
+export function occursMoreThan(text: string, pattern: RegExp, limit: number): boolean {
+  if (text.length <= limit) return false;
+  for (let count = 0; pattern.test(text); ) if (++count > limit) return true;
+  return false;
 }

@@ -10,7 +10,7 @@ import {
 } from 'js-yaml';
 import { type Data, isMap, parseJson } from '../../../model/data.ts';
 import { InputError } from '../../../model/errors.ts';
-import { MOST, tooDeep, tooMany } from './limits.ts';
+import { MOST, occursMoreThan, tooDeep, tooMany } from './limits.ts';
 import { lineCounter } from './text.ts';
 import type { Path, Tree } from './tree.ts';
 
@@ -24,6 +24,7 @@ export function parseYamlFile(file: string, text: string, whenEmpty?: Data): Tre
 }
 
 function eventsOf(file: string, text: string): Event[] {
+  if (occursMoreThan(text, /[\n,]/g, MOST.yamlParts)) throw tooMany(file, 'lines and commas', MOST.yamlParts);
   try {
     return parseEvents(text, { maxDepth: MOST.depth + 3 });
   } catch (error) {

@@ -55,6 +55,7 @@ test.each([
   ['two exports in one file', clean + clean, /^4: this row repeats the header/],
   ['a header sorted among the records', `a,Al\n${clean}`, /^1: .*above the header.*`header: 2`/],
   ['a row of totals', `${clean}Total,2\n`, /^4: .*`footer: 1`/],
+  ['too many columns', `email${',a'.repeat(16_384)}`, /16,384 columns/],
   ['too many rows', `email\n${'a\n'.repeat(1_000_001)}`, /1,000,000 rows/],
 ])('%s is refused', async (_, content, message, config) => {
   expect(await refusal(read('csv', content, config))).toMatch(message);

@@ -105,6 +105,13 @@ test('text is unescaped and unfolded, even inside a character', async () => {
   expect(placeOf(value[0]).line).toBe(3);
 });
 
+test.each([
+  ['periods', `${mondays} | RDATE;VALUE=PERIOD:20260324T090000Z/PT1H`],
+  ['EXRULE', `${mondays} | EXRULE:FREQ=MONTHLY`],
+])('a series with %s is refused', async (word, lines) => {
+  expect(await refusal(rows(event(lines)))).toMatch(new RegExp(`^3: ${word}.* not supported`));
+});
+
 const endless = 'DTSTART:10000101T090000Z | RRULE:FREQ=YEARLY;COUNT=999999';
 
 test.each([

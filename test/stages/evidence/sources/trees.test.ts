@@ -44,6 +44,7 @@ test.each([
   ['yaml', 'text that reads as a tag', 'a: !important note\n', /^1: `!important` reads as a tag/],
   ['yaml', 'a value that reads as a comment', '- a: 1\n  colour: #ff0000\n', /^2: .*comment.*quotes/],
   ['yaml', 'a value that a comment cuts off', 'room: Hall #2\n', /^1: .*comment.*quotes/],
+  ['yaml', 'too many values', `[${'1,'.repeat(2_000_001)}]`, /2,000,000 lines and commas/],
   ['yaml', 'a circle', '&a [*a]', /no anchor ends before \*a/],
   ['yaml', 'multiplying aliases', `a0: &a0 x\n${laughs}`, /repeated by aliases/],
   ['yaml', 'nesting through aliases', `a0: &a0 x\n${tower}`, /deeper than 64/],
