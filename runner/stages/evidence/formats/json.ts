@@ -1,12 +1,13 @@
 import { parseJson } from '../../../model/data.ts';
 import { InputError, messageOf } from '../../../model/errors.ts';
-import { MOST, tooDeep } from './limits.ts';
+import { MOST, occursMoreThan, tooDeep, tooMany } from './limits.ts';
 import { lineCounter } from './text.ts';
 import type { Path, Tree } from './tree.ts';
 
 const STRUCTURE = /"[^"\\]*(?:\\[\s\S]?[^"\\]*)*"?|[[\]{},]/g;
 
 export function parseJsonFile(file: string, text: string): Tree {
+  if (occursMoreThan(text, /[,[{]/g, MOST.jsonParts)) throw tooMany(file, 'commas and brackets', MOST.jsonParts);
   checkDepth(file, text);
   let lines: Map<string, number> | undefined;
   try {

@@ -14,6 +14,8 @@ export const MOST = {
   columns: 16_384,
   /** Lines and commas, which bound the values in a YAML file before it is parsed. */
   yamlParts: 2_000_000,
+  /** The same for commas and opening brackets in JSON. */
+  jsonParts: 5_000_000,
   files: 200_000,
   commits: 200_000,
   /** Dates that a calendar's rules are tried on. */

@@ -35,6 +35,7 @@ test.each([
   ['json', 'a last comma', '[\n1,\n]', /^3: this is not valid JSON/],
   ['json', 'a value on each line', '{"a":1}\n{"a":2}', /^2: this is not valid JSON/],
   ['json', 'a repeated key', '{"a": 1,\n"a": 2}', /^2: .*Duplicate key/],
+  ['json', 'too many values', `[${'[],'.repeat(2_500_000)}1]`, /5,000,000 commas/],
   ['json', 'deep nesting', '['.repeat(100_000), /deeper than 64/],
   ['yaml', 'nothing', '# later\n', /the file is empty/],
   ['yaml', 'tabs', 'a:\n\tb: 1\n', /^2: this is not valid YAML.*a tab/],
