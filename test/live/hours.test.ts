@@ -20,7 +20,7 @@ const fromCalendar = [
   `${wed} Internal 1.5 Planning`,
 ].sort();
 
-let redmine;
+let redmine: Awaited<ReturnType<typeof startRedmine>>;
 beforeAll(async () => {
   redmine = await startRedmine();
 });
