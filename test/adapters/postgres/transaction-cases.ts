@@ -25,6 +25,15 @@ export function transactionCases(database: () => Database) {
     expect((await reader.read(writes)).map(({ item }) => item.email)).toEqual(['Ann@example.com', 'new']);
   });
 
+  it('writes through a view, and sees only its rows', async () => {
+    const { reader, send, stored } = await contacts(database(), COLUMNS, { rows, target: { table: 'small' } });
+    await database().sql('create view small as select * from contacts where seats < 2');
+    const [ann, ...others] = await reader.list([]);
+    expect(others).toEqual([]);
+    await send([remove(ann.id, 'ann@example.com'), create('new', { seats: 1n })]);
+    expect(await stored()).toMatchObject([{ id: 2 }, { id: 9, email: 'new' }]);
+  });
+
   it('reads only the candidates for its keys when the spec cannot delete', async () => {
     const { reader } = await contacts(database(), COLUMNS, {
       rows: `${rows}, (3, 'other', 1)`,
