@@ -161,6 +161,13 @@ test("a rejected push fails with the remote's reason", async () => {
   expect(remote.files()).toEqual({ 'a.md': 'A' });
 });
 
+test('a push that gets no answer is unknown, and is not sent again', async () => {
+  const { remote, write } = site({ 'a.md': 'A' });
+  remote.hook('reference-transaction', 'if [ "$1" = committed ]; then kill -9 $PPID; fi');
+  expect(statuses(await write([create('b.md', 'B')]))).toEqual(['unknown']);
+  expect(remote.git(['rev-list', '--count', 'pages'])).toBe('2\n');
+});
+
 test('each half sends only its own token, and a token that cannot push is found out before the write', async () => {
   const remote = bareRepository();
   remote.commit({ 'a.md': 'A' });
