@@ -6,6 +6,7 @@ import {
   isOpen,
   type MergedPlan,
   type Notice,
+  type Outcome,
   type OutcomeStatus,
   type Proposal,
   type PullLink,
@@ -87,6 +88,12 @@ export function tallyOf(outcomes: readonly { status: OutcomeStatus }[]): Tally {
   const tally: Tally = { verified: 0, mismatch: 0, failed: 0, unknown: 0, skipped: 0 };
   for (const { status } of outcomes) tally[status]++;
   return tally;
+}
+
+/** The state of a plan whose result has nothing open. One that wrote nothing at all is not called verified. */
+export function closedAs(outcomes: readonly Outcome[]): 'verified' | 'refused' | 'cancelled' {
+  if (outcomes.some(({ status }) => status !== 'skipped')) return 'verified';
+  return outcomes.some(({ stale }) => stale) ? 'refused' : 'cancelled';
 }
 
 export function spentInLastDay({ spent }: Summary, now: Date): number {
@@ -176,7 +183,7 @@ function takeResult(summary: Summary, { plan, at, authority, outcomes, stopped }
   if (open > 0) summary.findings.push({ plan, pull: authority.pull, since: at, open });
   if (authority.tier !== 'confirm')
     summary.undigested.push({ plan, tier: authority.tier, at, tally: tallyOf(outcomes) });
-  finish(summary, { plan, at, as: open > 0 ? 'open' : 'verified', reason: stopped });
+  finish(summary, { plan, at, as: open > 0 ? 'open' : closedAs(outcomes), reason: stopped });
 }
 
 /** The planner can withdraw its proposal, but only the apply job can take a merged plan off its own list. */

@@ -3,6 +3,7 @@ import { InputError } from '../../model/errors.ts';
 import { LEDGER_BRANCHES, type PlanRef, planAt, planFolder } from '../../model/layout.ts';
 import { SPEC_NAME } from '../../model/spec.ts';
 import type { PlanStanding, SpecStanding } from '../../model/standing.ts';
+import { closedAs } from '../../model/summary.ts';
 import { reasonForNo } from '../proposal/orders.ts';
 import type { Remote, Run } from '../run.ts';
 import { linkTo } from './announce.ts';
@@ -86,7 +87,12 @@ export async function planStanding(run: Run, ledger: Ledger, ref: PlanRef): Prom
   const written = outcomesIn(entries);
   const stopped = entries.findLast((entry) => entry.kind === 'result')?.stopped;
   if (written)
-    return { ...known, state: written.isOpen ? 'open' : 'verified', outcomes: written.outcomes, reason: stopped };
+    return {
+      ...known,
+      state: written.isOpen ? 'open' : closedAs(written.outcomes),
+      outcomes: written.outcomes,
+      reason: stopped,
+    };
   if (claim) return { ...known, state: 'applying' };
   const end = entries.find((entry) => entry.kind === 'end');
   if (end) return { ...known, state: end.as, reason: end.reason };

@@ -15,7 +15,7 @@ import { requirePlan } from '../audit/stored-plan.ts';
 import type { Run } from '../run.ts';
 import { Batch, type Offered } from './batch.ts';
 import { reconcile } from './reconcile.ts';
-import { completeDraft, stampsFor } from './sign.ts';
+import { completeDraft } from './sign.ts';
 import type { Survey } from './survey.ts';
 import { type Instruction, tend } from './tend.ts';
 import { type Drafted, sortIntoTiers } from './tiers.ts';
@@ -44,13 +44,9 @@ export async function propose(
   wish?: Wish,
   instruction?: Instruction,
 ): Promise<Proposed> {
-  if (!run.settings.public && (await run.forge.hosting()).isPublic) {
-    await stand(
-      run,
-      recorder,
-      account,
-      refuse('public-repository', 'anyone could read the values of a plan in this public repository'),
-    );
+  const unfit = await whyUnfit(run);
+  if (unfit) {
+    await stand(run, recorder, account, unfit);
     return { plans: [], leftOut: [], waiting: 0 };
   }
   const standing = await tend(run, recorder, account, spec, instruction);
@@ -60,7 +56,7 @@ export async function propose(
   const planKey = recorder.signer.secretKey;
   const memory = await recorder.ledger.memory();
   const { observation, changes } = await wish.survey(memory);
-  const earlier = await earlierAnswer(recorder, spec, memory, wish.request, observation.stamps, standing);
+  const earlier = await earlierAnswer(recorder, memory, wish.request, observation.stamps, standing);
   if (earlier) return { plans: earlier, leftOut: [], waiting: 0 };
 
   const isRequest = wish.request.origin !== 'evidence';
@@ -97,6 +93,15 @@ export async function propose(
   return { plans: [...kept, ...made], leftOut: drafted.leftOut, waiting };
 }
 
+/** Why no plan should go to this repository at all. */
+async function whyUnfit({ forge, settings }: Run): Promise<Refusal | undefined> {
+  const { isPublic, untrustworthy } = await forge.hosting();
+  if (untrustworthy) return refuse('untrusted-forge', untrustworthy, { final: false });
+  return isPublic && !settings.public
+    ? refuse('public-repository', 'anyone could read the values of a plan in this public repository')
+    : undefined;
+}
+
 async function beingApplied({ ledger }: Recorder): Promise<Offered[]> {
   const ref = ledger.summary.claim?.plan;
   return ref ? [{ ref, plan: (await requirePlan(ledger, ref)).plan, state: 'approved', isNew: false }] : [];
@@ -104,8 +109,7 @@ async function beingApplied({ ledger }: Recorder): Promise<Offered[]> {
 
 /** The plans that an earlier request with this key made. */
 async function earlierAnswer(
-  { ledger, signer }: Recorder,
-  spec: Spec,
+  { ledger }: Recorder,
   memory: Memory,
   { key }: PlanRequest,
   stamps: Survey['observation']['stamps'],
@@ -118,7 +122,7 @@ async function earlierAnswer(
   const plans: Offered[] = [];
   for (const ref of refs) {
     const { plan } = await requirePlan(ledger, ref);
-    if (inputs(plan.evidence) !== inputs(stampsFor(spec, stamps, signer.secretKey))) {
+    if (inputs(plan.evidence) !== inputs(stamps)) {
       throw new InputError({
         message: 'this request key was used before, with other input',
         fix: 'use a new request key for a new request',

@@ -3,8 +3,7 @@ import { canonical, sha256 } from '../../model/canonical.ts';
 import type { Announced } from '../../model/entry.ts';
 import type { PullRequest } from '../../model/forge.ts';
 import { type PlanRef, planBranch, planFolder, planId, shortId } from '../../model/layout.ts';
-import { countOperations, type Draft, type EvidenceStamp, type Plan, type PlanRequest } from '../../model/plan.ts';
-import { keyedDigest } from '../../model/seal.ts';
+import { countOperations, type Draft, type Plan, type PlanRequest } from '../../model/plan.ts';
 import { hasSensitive, sealOperations } from '../../model/sensitive.ts';
 import { sign } from '../../model/signature.ts';
 import type { Spec } from '../../model/spec.ts';
@@ -27,12 +26,6 @@ export interface Prepared extends Required<Cargo> {
   event: Announced;
 }
 
-/** A plain digest of a small source would confirm a guess at a sensitive value in it. */
-export function stampsFor(spec: Spec, stamps: readonly EvidenceStamp[], planKey: string): EvidenceStamp[] {
-  const isSensitive = hasSensitive([...spec.fields, ...spec.contextFields]);
-  return stamps.map((stamp) => (isSensitive ? { ...stamp, digest: keyedDigest(planKey, stamp.digest) } : stamp));
-}
-
 export async function completeDraft(
   run: Run,
   spec: Spec,
@@ -49,7 +42,6 @@ export async function completeDraft(
     ...termsOf(spec, forge.type, at),
     request,
     createdAt: at.toISOString(),
-    evidence: stampsFor(spec, draft.evidence, planKey),
     ...(hasSensitive(draft.fields) &&
       sealOperations(draft.fields, draft.operations, planKey, [...keys.apply, ...(keys.readers ?? [])])),
   };

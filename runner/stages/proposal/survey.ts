@@ -1,4 +1,6 @@
 import type { Memory } from '../../model/memory.ts';
+import { keyedDigest } from '../../model/seal.ts';
+import { hasSensitive } from '../../model/sensitive.ts';
 import type { Input } from '../../model/source.ts';
 import type { Spec } from '../../model/spec.ts';
 import { type Observation, readEvidence } from '../evidence/index.ts';
@@ -24,6 +26,11 @@ export async function survey(
   const wanted = diff(spec, evidence, memory);
   // A request is news by itself, so it may ask to overwrite a correction. A person still has to confirm that.
   const news = input ? wanted : respectCorrections(spec, memory, wanted);
-  const { at, window, target, stamps, live } = evidence;
+  const { at, window, target, live } = evidence;
+  // A plain digest of a small source would confirm a guess at a sensitive value in it.
+  const hidden = (digest: string): string => (planKey ? keyedDigest(planKey, digest) : '');
+  const stamps = evidence.stamps.map((stamp) =>
+    hasSensitive(spec.fields) ? { ...stamp, digest: hidden(stamp.digest) } : stamp,
+  );
   return { observation: { at, window, target, stamps, live }, changes: respectRejections(spec, memory, news, planKey) };
 }
