@@ -74,5 +74,11 @@ test('the generated workflows take a request to a verified write, and a refused 
     (await passing('plan', { name: 'issue_comment', event: { issue: { number, pull_request: {} }, comment } })).name,
   ).toBe('plan crm');
   expect(openPulls().map((pull) => pull.number)).not.toContain(number);
+
+  const [rejected] = openPulls();
+  state.update(rejected.number, { state: 'closed' });
+  await passing('plan', dispatch({ spec: 'crm' }));
+  expect(openPulls()).toEqual([]);
+  expect((await passing('plan', dispatch({ lift: rejected.head.ref.slice(-32) }))).log).toMatch(/lift|again/i);
   expect(crm.writes()).toHaveLength(1);
 });
