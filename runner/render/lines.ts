@@ -17,8 +17,11 @@ function signed(sign: Line['sign'], lines: readonly string[]): Line[] {
   return lines.map((text) => ({ sign, text: literalLine(text) }));
 }
 
-function linesOf(shown: Shown): string[] {
-  return rawOf(shown)?.split('\n') ?? [];
+/** A line break at the end starts no line of its own, unless the other text lacks one and so differs in it. */
+export function linesOf(shown: Shown, other: Shown = shown): string[] {
+  const text = rawOf(shown);
+  const bothEnd = text?.endsWith('\n') && rawOf(other)?.endsWith('\n') !== false;
+  return (bothEnd ? text?.slice(0, -1) : text)?.split('\n') ?? [];
 }
 
 /** Whether the field is a long text, or one with several lines, which no table cell shows well. */
@@ -33,7 +36,7 @@ export function diffOf(change: FieldChange): Line[] {
     const signs = { added: '+', removed: '-', kept: ' ', context: ' ' } as const;
     return signed(signs[change.kind], linesOf(change.value));
   }
-  const [before, after] = [linesOf(change.before), linesOf(change.after)];
+  const [before, after] = [linesOf(change.before, change.after), linesOf(change.after, change.before)];
   const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS });
   if (!parts) return [...signed('-', before), ...signed('+', after)];
   return parts.flatMap(({ added, removed, value }) => signed(added ? '+' : removed ? '-' : ' ', value));

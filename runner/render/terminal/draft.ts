@@ -1,6 +1,6 @@
 import type { Colors } from 'picocolors/types.js';
 import { countOperations, type Draft, type Operation, type PlanTier } from '../../model/plan.ts';
-import { diffOf, folded, type Line, needsLines, printed } from '../lines.ts';
+import { diffOf, folded, type Line, linesOf, needsLines, printed } from '../lines.ts';
 import { blocks, type Part, sentences } from '../markdown.ts';
 import { APART, CAUSES, irreversible, needsAttention, untrusted } from '../plan/sections.ts';
 import { inert } from '../text.ts';
@@ -66,7 +66,7 @@ function field(change: FieldChange, width: number, colors: Colors): string {
   if (!needsLines(change)) return valueLine(change, label, inPlainText, colors);
   const summary = (shown: Shown): string => {
     const raw = rawOf(shown);
-    return raw === undefined ? inPlainText(shown) : `(${plural(raw.split('\n').length, 'line')})`;
+    return raw === undefined ? inPlainText(shown) : `(${plural(linesOf(shown).length, 'line')})`;
   };
   const diff = change.kind === 'kept' ? [] : folded(diffOf(change), 3);
   return lines([
