@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 
 /** Keeps the developer's own git settings and tokens out of a test. */
 export const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
@@ -11,22 +11,38 @@ export function scratchFolder() {
 }
 
 export function gitIn(cwd, args, [name, email] = ['Sample', 'sample@example.com']) {
-  const identity = ['-c', `user.name=${name}`, '-c', `user.email=${email}`, '-c', 'gc.auto=0'];
-  return execFileSync('git', [...identity, ...args], { cwd, env: GIT_ENV, encoding: 'utf8', stdio: 'pipe' }).trim();
+  const config = [`user.name=${name}`, `user.email=${email}`, 'gc.auto=0', 'maintenance.auto=false'];
+  const words = [...config.flatMap((pair) => ['-c', pair]), ...args];
+  return execFileSync('git', words, { cwd, env: GIT_ENV, encoding: 'utf8', stdio: 'pipe' }).trim();
+}
+
+/** What `git init` and `git config` would write. Every test needs two of these, and processes are its main cost. */
+function gitFolder(path, config) {
+  for (const name of ['objects/info', 'objects/pack', 'refs/heads', 'refs/tags'])
+    mkdirSync(join(path, name), { recursive: true });
+  writeFileSync(join(path, 'HEAD'), 'ref: refs/heads/main\n');
+  writeFileSync(join(path, 'config'), `[core]\nrepositoryformatversion = 0\n${config.join('\n')}\n`);
+  return path;
 }
 
 /** A bare repository that refuses to rewind any branch. */
 export function bareRepository(path) {
-  mkdirSync(path, { recursive: true });
-  gitIn(path, ['init', '--bare', '--template=', '--initial-branch=main']);
-  gitIn(path, ['config', 'receive.denyNonFastForwards', 'true']);
-  return path;
+  return gitFolder(path, ['bare = true', '[receive]', 'denyNonFastForwards = true', 'autogc = false']);
 }
 
-/** Makes an SSH key at this path and returns its public half. */
+const sshKeys = new Map();
+
+/** Puts an SSH key at this path and returns its public half. Within a test file, one file name has one key. */
 export function sshKey(path) {
-  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', path]);
-  return execFileSync('ssh-keygen', ['-y', '-f', path], { encoding: 'utf8' }).split(/\s/, 2).join(' ');
+  const name = basename(path);
+  if (!sshKeys.has(name)) {
+    execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', path]);
+    sshKeys.set(name, [readFileSync(path), readFileSync(`${path}.pub`, 'utf8')]);
+  }
+  const [secret, listed] = sshKeys.get(name);
+  writeFileSync(path, secret, { mode: 0o600 });
+  writeFileSync(`${path}.pub`, listed);
+  return listed.split(/\s/, 2).join(' ');
 }
 
 /** A clone in which a test does, with ordinary git commands, what people do. */
@@ -35,9 +51,12 @@ export class Clone {
     readonly folder: string,
     remote: string,
   ) {
-    mkdirSync(folder, { recursive: true });
-    this.git('init', '--template=', '--initial-branch=main');
-    this.git('remote', 'add', 'origin', remote);
+    const origin = [
+      '[remote "origin"]',
+      `url = ${JSON.stringify(remote)}`,
+      'fetch = +refs/heads/*:refs/remotes/origin/*',
+    ];
+    gitFolder(join(folder, '.git'), ['bare = false', ...origin]);
   }
 
   git(...args) {
@@ -47,15 +66,20 @@ export class Clone {
   /** Checks out the remote's branch, or else its `main`, or else stays on the unborn branch. */
   visit(branch = 'main') {
     this.git('fetch', '--prune', 'origin');
-    const names = this.git('branch', '--remotes', '--list', `origin/${branch}`, 'origin/main').split(/\s+/);
-    const start = names.find((name) => name === `origin/${branch}`) ?? names[0];
+    const start = [branch, 'main'].map((name) => this.#tracked(name)).find(Boolean);
     if (start) this.git('checkout', '--force', '--detach', start);
   }
 
   /** Pushes `HEAD` and returns its id. */
   publish(branch = 'main') {
     this.git('push', 'origin', `HEAD:refs/heads/${branch}`);
-    return this.git('rev-parse', 'HEAD');
+    return this.#tracked(branch);
+  }
+
+  /** Nothing packs this clone's refs, so each is a file. */
+  #tracked(branch) {
+    const path = join(this.folder, '.git/refs/remotes/origin', branch);
+    return existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined;
   }
 
   commit(files, message = 'Change files') {

@@ -1,27 +1,27 @@
 import { resolve } from 'node:path';
+import pLimit from 'p-limit';
 import type { Environment } from '../../model/environment.ts';
 import { InputError, OutageError } from '../../model/errors.ts';
 import type { Repository } from '../../model/repository.ts';
 import { repositoryName } from './address.ts';
-import { writeCommit } from './commit.ts';
-import { checkedId, complaint, failure, Git, isObjectId } from './git.ts';
+import { commitWriter, writeCommit } from './commit.ts';
+import { checkedId, complaint, Git, isObjectId } from './git.ts';
+import { isAncestor, mergeBase, walk } from './graph.ts';
 import { Objects } from './objects.ts';
 import { refusesRewind } from './probe.ts';
 import { Remote } from './remote.ts';
-import { diff, history, list } from './trees.ts';
+import { Trees } from './trees.ts';
+
+/** Enough commits in flight to keep git busy, and few enough for a long history to fit in memory. */
+const SIDE_BY_SIDE = 256;
 
 export async function openRepository(cwd: string, environment: Environment): Promise<Repository> {
   const { root, shallowFile } = await locate(new Git(cwd, environment));
   const git = new Git(root, environment);
   const objects = new Objects(git);
   const remote = new Remote(git, objects, shallowFile);
-
-  /** Exit code 1 is `merge-base` saying no. */
-  async function mergeBase(...operands: string[]): Promise<string | undefined> {
-    const result = await git.attempt(['merge-base', ...operands]);
-    if (!result.ok && result.code !== 1) throw failure('merge-base', result);
-    return result.ok ? result.stdout.trim() : undefined;
-  }
+  const trees = new Trees(objects);
+  const writer = commitWriter(git);
 
   const repository: Repository = {
     root,
@@ -33,33 +33,33 @@ export async function openRepository(cwd: string, environment: Environment): Pro
       const object = await objects.read(name);
       return object?.type === 'blob' ? object.content : undefined;
     },
-    async parents(commit) {
-      const object = await objects.read(checkedId(commit));
-      if (object?.type !== 'commit') throw new OutageError('forge', `this clone has no commit ${commit}`);
-      const lines = /^tree \w+\n((?:parent \w+\n)*)/.exec(object.content.toString('latin1'))?.[1];
-      return lines?.match(/(?<=^parent )\w+/gm) ?? [];
-    },
+    parents: async (commit) => (await objects.commit(commit)).parents,
     objectId: async (commit, path) => (await objects.read(`${checkedId(commit)}:${path}`))?.id,
-    list: (commit, folder) => list(git, commit, folder),
-    diff: (from, to, folder) => diff(git, from, to, folder),
+    list: async (commit, folder) => (await trees.diff(undefined, commit, folder)).map(({ status, ...entry }) => entry),
+    diff: (from, to, folder) => trees.diff(from, to, folder),
     async branchChanges(base, head) {
       await remote.ensureHistory();
-      return (await remote.obtain(head)) ? diff(git, await mergeBase(checkedId(base), head), head) : [];
+      return (await remote.obtain(head)) ? trees.diff(await mergeBase(objects, base, head), head) : [];
     },
-    async history(from, to, options = {}) {
+    async history(from, to, { folder, firstParent } = {}) {
       await remote.ensureHistory();
-      return history(git, from, to, options);
+      const commits = await pLimit(SIDE_BY_SIDE).map(await walk(objects, from, to, firstParent), async (link) => ({
+        ...link,
+        changes: await trees.diff(link.parents[0], link.id, folder),
+      }));
+      return commits.filter(({ changes }) => !folder || changes.length > 0);
     },
     async isAncestor(ancestor, descendant) {
       await remote.ensureHistory();
       if (!isObjectId(ancestor) || !(await objects.hasCommit(ancestor))) return false;
-      if (ancestor === descendant) return true;
-      return (await mergeBase('--is-ancestor', ancestor, checkedId(descendant))) !== undefined;
+      return isAncestor(objects, ancestor, descendant);
     },
-    commit: (commit) => writeCommit(git, commit),
+    commit: (commit) => writeCommit(writer, commit),
     push: (branches) => remote.push(branches),
     refusesRewind: (tips) => refusesRewind(repository, remote, tips),
-    close: () => objects.close(),
+    async close() {
+      await Promise.all([objects.close(), trees.close(), writer.close()]);
+    },
   };
   return repository;
 }

@@ -1,8 +1,6 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import type { Socket } from 'node:net';
 import { OutageError } from '../../model/errors.ts';
-import type { Git } from './git.ts';
+import { Batch } from './batch.ts';
+import { checkedId, type Git } from './git.ts';
 
 export interface GitObject {
   id: string;
@@ -10,16 +8,21 @@ export interface GitObject {
   content: Buffer;
 }
 
-interface Request {
-  resolve(object: GitObject | undefined): void;
-  reject(error: Error): void;
+/** The line before an object, or the one that says that there is none. `end` is where the whole answer ends. */
+function header(output: Buffer): { id?: string; type?: string; start: number; end: number } | undefined {
+  const start = output.indexOf('\n') + 1;
+  if (start === 0) return undefined;
+  const [, id, type, size] = /^([0-9a-f]+) (\w+) (\d+)\n$/.exec(output.toString('utf8', 0, start)) ?? [];
+  return { id, type, start, end: size === undefined ? start : start + Number(size) + 1 };
 }
 
-/** Reads objects through one `git cat-file --batch`. It is spawned directly: simple-git cannot keep a process open. */
+/** Reads objects through one `git cat-file --batch`. */
 export class Objects {
-  #batch: Batch | undefined;
+  readonly #batch: Batch;
 
-  constructor(readonly git: Git) {}
+  constructor(readonly git: Git) {
+    this.#batch = new Batch(git, { command: ['cat-file', '--batch'], measure: (output) => header(output)?.end });
+  }
 
   async read(name: string): Promise<GitObject | undefined> {
     // Git reads these as relative to the current folder, and exits when they lead outside.
@@ -28,91 +31,24 @@ export class Objects {
       const found = await this.git.attempt(['rev-parse', '--verify', '--quiet', '--end-of-options', name]);
       return found.ok ? this.read(found.stdout.trim()) : undefined;
     }
-    if (!this.#batch || this.#batch.ended) this.#batch = new Batch(this.git);
-    return this.#batch.read(name);
+    const answer = await this.#batch.ask(`${name}\n`);
+    const { id, type, start } = header(answer) ?? {};
+    return id && type ? { id, type, content: answer.subarray(start, -1) } : undefined;
   }
 
   async hasCommit(id: string): Promise<boolean> {
     return (await this.read(id))?.type === 'commit';
   }
 
-  async close(): Promise<void> {
-    const batch = this.#batch;
-    this.#batch = undefined;
-    await batch?.close();
-  }
-}
-
-class Batch {
-  ended = false;
-  readonly #child: ChildProcessWithoutNullStreams;
-  readonly #waiting = new Map<number, Request>();
-  #asked = 0;
-  #answered = 0;
-  #chunks: Buffer[] = [];
-  #buffered = 0;
-  #needed = 1;
-
-  constructor(git: Git) {
-    this.#child = spawn('git', ['cat-file', '--batch'], { cwd: git.folder, env: git.variables() });
-    let said = '';
-    this.#child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
-    this.#child.stderr.on('data', (chunk: Buffer) => {
-      said = chunk.toString().trim();
-    });
-    this.#child.stdin.on('error', (error) => this.#end(error.message));
-    this.#child.on('error', (error) => this.#end(error.message));
-    this.#child.on('close', () => this.#end(said || 'it ended early'));
+  async commit(id: string): Promise<{ tree: string; parents: string[] }> {
+    const object = await this.read(checkedId(id));
+    const text = object?.type === 'commit' ? object.content.toString('latin1') : '';
+    const [, tree, lines] = /^tree (\w+)\n((?:parent \w+\n)*)/.exec(text) ?? [];
+    if (!tree) throw new OutageError('forge', `this clone has no commit ${id}`);
+    return { tree, parents: lines?.match(/(?<=^parent )\w+/gm) ?? [] };
   }
 
-  read(name: string): Promise<GitObject | undefined> {
-    return new Promise((resolve, reject) => {
-      if (this.#waiting.size === 0) this.#keepAlive('ref');
-      this.#waiting.set(this.#asked++, { resolve, reject });
-      this.#child.stdin.write(`${name}\n`);
-    });
-  }
-
-  async close(): Promise<void> {
-    if (this.ended) return;
-    this.ended = true;
-    this.#keepAlive('ref');
-    this.#child.stdin.end();
-    await once(this.#child, 'close');
-  }
-
-  #receive(chunk: Buffer): void {
-    this.#chunks.push(chunk);
-    this.#buffered += chunk.length;
-    if (this.#buffered < this.#needed) return;
-    let rest = Buffer.concat(this.#chunks);
-    this.#needed = 1;
-    for (let start = rest.indexOf('\n') + 1; start > 0; start = rest.indexOf('\n') + 1) {
-      const [, id, type, size] = /^([0-9a-f]+) (\w+) (\d+)\n$/.exec(rest.toString('utf8', 0, start)) ?? [];
-      const end = size === undefined ? start : start + Number(size) + 1;
-      if (rest.length < end) {
-        this.#needed = end;
-        break;
-      }
-      const object = id && type ? { id, type, content: rest.subarray(start, end - 1) } : undefined;
-      this.#waiting.get(this.#answered)?.resolve(object);
-      this.#waiting.delete(this.#answered++);
-      rest = rest.subarray(end);
-    }
-    this.#chunks = [rest];
-    this.#buffered = rest.length;
-    if (this.#waiting.size === 0 && !this.ended) this.#keepAlive('unref');
-  }
-
-  /** An idle reader must not keep the program from ending. */
-  #keepAlive(method: 'ref' | 'unref'): void {
-    const { stdin, stdout, stderr } = this.#child;
-    for (const handle of [this.#child, ...([stdin, stdout, stderr] as Socket[])]) handle[method]();
-  }
-
-  #end(reason: string): void {
-    this.ended = true;
-    for (const { reject } of this.#waiting.values()) reject(new OutageError('forge', `git cat-file failed: ${reason}`));
-    this.#waiting.clear();
+  close(): Promise<void> {
+    return this.#batch.close();
   }
 }

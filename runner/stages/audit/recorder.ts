@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Announced, Entry } from '../../model/entry.ts';
 import { OutageError } from '../../model/errors.ts';
-import { ledgerBranch, planFolder, shortId } from '../../model/layout.ts';
+import { ledgerBranch, PROBE_BRANCH, planFolder, shortId } from '../../model/layout.ts';
 import type { Role } from '../../model/settings.ts';
 import type { KeyPair } from '../../model/signature.ts';
 import type { Clock } from '../../model/time.ts';
@@ -119,8 +119,10 @@ export class Recorder {
   async #push(commit: string, others: Record<string, string>): Promise<void> {
     const { remote, spec, tip } = this.ledger;
     const branch = ledgerBranch(spec);
-    const branches = { ...others, [branch]: commit };
     for (let attempt = 1; ; attempt++) {
+      // The first ledger brings the branch that apply will try to rewind, which saves apply a push.
+      const startsProbe = tip === undefined && attempt === 1 && !remote.tips.branches.has(PROBE_BRANCH);
+      const branches = { ...others, [branch]: commit, ...(startsProbe && { [PROBE_BRANCH]: commit }) };
       const pushed = await remote.repository.push(branches);
       if (pushed.status === 'pushed') {
         remote.tips = { ...remote.tips, branches: new Map([...remote.tips.branches, ...Object.entries(branches)]) };

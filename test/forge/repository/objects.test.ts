@@ -62,6 +62,18 @@ test('history follows every parent or only the first, and a merge hides nothing'
   expect([await repository.isAncestor(added, merge), await repository.isAncestor(added, other)]).toEqual([true, false]);
 });
 
+test('a long line of commits reads like a short one, and a file in place of a folder holds nothing', async () => {
+  const { repository, first, commit } = await workbench();
+  const ids = [first];
+  for (let index = 0; index < 30; index++) ids.push(await commit(ids.at(-1), { [`plans/${index}`]: 'Sample' }));
+  const long = await repository.history(first, ids[30], { folder: 'plans' });
+  expect(long.map(({ id }) => id)).toEqual(ids.slice(1));
+  expect(await repository.history(ids[27], ids[30], { folder: 'plans' })).toEqual(long.slice(-3));
+  expect(await repository.isAncestor(first, ids[30])).toBe(true);
+  expect(await repository.isAncestor(ids[30], ids[2])).toBe(false);
+  expect(await repository.list(ids[30], 'plans/7')).toEqual([]);
+});
+
 test('an id from a plan is never an option or an expression', async () => {
   const { repository, folder, first } = await workbench();
   const file = join(folder, 'written');
