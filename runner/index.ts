@@ -6,9 +6,14 @@ import type { Clock } from './model/time.ts';
 
 const { stdin, stdout, stderr, env } = process;
 
+let suspended = 0;
 const clock: Clock = {
   now: () => new Date(),
-  monotonic: () => performance.now(),
+  // The system's monotonic clock stands still while the machine sleeps, and a claim must still run out.
+  monotonic: () => {
+    suspended = Math.max(suspended, Date.now() - performance.timeOrigin - performance.now());
+    return performance.now() + suspended;
+  },
   sleep: (milliseconds, signal) => setTimeout(milliseconds, undefined, { signal }).catch(() => undefined),
 };
 

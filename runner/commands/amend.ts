@@ -1,6 +1,6 @@
 import { InputError } from '../model/errors.ts';
 import { shortId } from '../model/layout.ts';
-import { keysNamed } from '../stages/proposal/orders.ts';
+import { keysNamed } from '../stages/gate/orders.ts';
 import { survey } from '../stages/proposal/survey.ts';
 import type { Report, Runtime } from './command.ts';
 import { connected } from './shared/connect.ts';

@@ -42,6 +42,6 @@ export function apply(runtime: Runtime, names: string[], { onlyNew }: { onlyNew?
         problems,
       };
     },
-    { role: 'apply', specs: wanted },
+    { role: 'apply', specs: wanted, onlyNew },
   );
 }

@@ -37,6 +37,6 @@ export function propose(runtime: Runtime, names: string[], options: ProposeOptio
       const turns = files.map((file) => ({ spec: specName(file), isRequest: input !== undefined, wish }));
       return takeTurns(run, turns, runtime.colors, options.onlyNew);
     },
-    { role: 'plan', specs: names },
+    { role: 'plan', specs: names, onlyNew: options.onlyNew },
   );
 }

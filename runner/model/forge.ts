@@ -50,6 +50,7 @@ export interface Merge {
   mergerHasAccess: boolean;
   /** What the pull request's head changes against its base, from git objects. */
   files: FileChange[];
+  /** Or its title. */
   descriptionEdited: boolean;
   /** It was closed without a merge at some time. */
   reopened: boolean;

@@ -29,6 +29,7 @@ function readerFor(field: Field): FieldReader {
 export class Live {
   readonly #byId = new Map<string, LiveRecord>();
   readonly #byKey = new Map<string, LiveRecord[]>();
+  #foreignKeys: Set<string | undefined> | undefined;
   readonly #readers: FieldReader[];
 
   constructor(
@@ -61,6 +62,22 @@ export class Live {
   /** Only records in scope have a key. */
   withKey(key: string): readonly LiveRecord[] {
     return this.#byKey.get(key) ?? [];
+  }
+
+  /** Whether a record that is not ours has this key. Such a record need not fit the spec's fields. */
+  hasOutOfScope(key: string): boolean {
+    if (!this.#foreignKeys) {
+      this.#foreignKeys = new Set();
+      const readers = this.spec.keyFields.map(readerFor);
+      for (const record of this.#byId.values()) {
+        try {
+          if (!record.inScope) this.#foreignKeys.add(keyOf(this.spec, this.#read(record, readers)));
+        } catch (error) {
+          if (!(error instanceof InputError)) throw error;
+        }
+      }
+    }
+    return this.#foreignKeys.has(key);
   }
 
   keys(): Iterable<string> {

@@ -2,6 +2,7 @@ import { concernAbout } from './concern.ts';
 import type { DataMap } from './data.ts';
 import { ValueError } from './errors.ts';
 import { compileCondition, type Scope, variablesIn } from './expression.ts';
+import type { Live } from './live.ts';
 import type { Memory } from './memory.ts';
 import { countOperations, type Operation, type PlanTier } from './plan.ts';
 import { dataOf } from './record.ts';
@@ -33,6 +34,8 @@ export class Policy {
     readonly memory: Memory,
     readonly operations: readonly Operation[],
     readonly window: Window | undefined,
+    /** A read of the whole target, where there is one. */
+    readonly live?: Live,
   ) {
     this.#counts = countOperations(operations);
   }
@@ -97,7 +100,10 @@ export class Policy {
   }
 
   #raised(operation: Operation, tier: PlanTier): Verdict {
-    const concern = concernAbout(this.spec, this.memory, operation);
+    const isDouble = operation.op === 'create' && this.live?.hasOutOfScope(operation.key);
+    const concern =
+      concernAbout(this.spec, this.memory, operation) ??
+      (isDouble ? 'a record outside the scope has this key already' : undefined);
     if (concern) return { tier: 'confirm', concern };
     const isLasting =
       operation.op === 'delete' || (operation.op === 'append' && !this.spec.document.records.reversible);

@@ -1,5 +1,8 @@
 import type { Value, Values } from './data.ts';
+import type { Rejection } from './entry.ts';
+import type { PlanRef } from './layout.ts';
 import type { Operation, PlanField } from './plan.ts';
+import { fingerprint } from './record.ts';
 import { boxDataKey, keyedDigest, newDataKey, openValue, sealValue, tagOnly } from './seal.ts';
 
 type Fields = readonly Pick<PlanField, 'name' | 'sensitive'>[];
@@ -61,4 +64,13 @@ export function sealOperations(
 
 export function openOperations(fields: Fields, operations: readonly Operation[], dataKey: Uint8Array): Operation[] {
   return operations.map((operation) => mapSensitive(fields, operation, (value) => openValue(value, dataKey)));
+}
+
+/** The entry that remembers a no to these stored operations. It holds no value, sealed or plain. */
+export function rejectionOf(plan: PlanRef, fields: Fields, rejected: readonly Operation[]): Rejection {
+  const operations = rejected.map((operation) => ({
+    key: operation.key,
+    fingerprint: fingerprint(withoutBoxes(fields, operation)),
+  }));
+  return { kind: 'rejection', plan, operations };
 }

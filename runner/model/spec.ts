@@ -136,7 +136,7 @@ export const specSchema = object(
     approval: object('What counts as approval.', {
       maxAge: duration('How long after the merge a plan may be applied. Default: `72h`.'),
       expires: duration('How long a plan waits for its merge. Default: `7d`.'),
-      reviews: count('Approving reviews that are needed besides the merge. Default: 0.'),
+      reviews: count("Approving reviews that the merge needs. The merger's own counts. Default: 0."),
     }),
     onStale: choice('When a record changed after the plan: `refuse` the plan (the default) or `skip` the record.', [
       'refuse',

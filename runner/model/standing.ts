@@ -5,7 +5,7 @@ import type { Summary } from './summary.ts';
 
 /** The data that `status`, `show` and `log` give, for the renderers and for `--json`. */
 
-export type PlanState = 'pending' | 'approved' | 'applying' | 'verified' | 'open' | Ending;
+export type PlanState = 'pending' | 'approved' | 'applying' | 'verified' | 'partial' | 'open' | Ending;
 
 export interface SpecStanding {
   spec: string;

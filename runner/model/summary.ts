@@ -44,7 +44,7 @@ export interface UnattendedResult {
 export interface Finished {
   plan: PlanRef;
   at: string;
-  as: Ending | 'verified' | 'open';
+  as: Ending | 'verified' | 'partial' | 'open';
   reason?: string;
 }
 
@@ -69,6 +69,7 @@ export interface Summary {
 }
 
 const RECENT = 5;
+const WROTE: readonly Finished['as'][] = ['verified', 'partial', 'open'];
 
 export function emptySummary(): Summary {
   return {
@@ -90,9 +91,10 @@ export function tallyOf(outcomes: readonly { status: OutcomeStatus }[]): Tally {
   return tally;
 }
 
-/** The state of a plan whose result has nothing open. One that wrote nothing at all is not called verified. */
-export function closedAs(outcomes: readonly Outcome[]): 'verified' | 'refused' | 'cancelled' {
-  if (outcomes.some(({ status }) => status !== 'skipped')) return 'verified';
+/** The state of a plan whose result has nothing open. It is verified only if every operation is. */
+export function closedAs(outcomes: readonly Outcome[]): Finished['as'] {
+  if (outcomes.every(({ status }) => status === 'verified')) return 'verified';
+  if (outcomes.some(({ status }) => status !== 'skipped')) return 'partial';
   return outcomes.some(({ stale }) => stale) ? 'refused' : 'cancelled';
 }
 
@@ -141,6 +143,8 @@ export function summarize(summary: Summary, entry: Entry): void {
       return;
     case 'end':
       settle(summary, entry.plan, role);
+      // A plan that is brought back and refused has still done what it did before.
+      if (summary.recent.some(({ plan, as }) => plan.id === entry.plan.id && WROTE.includes(as))) return;
       finish(summary, { plan: entry.plan, at, as: entry.as, reason: entry.reason });
       return;
     case 'refusal': {

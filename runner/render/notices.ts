@@ -154,7 +154,7 @@ const ENDINGS: Record<Ending, string> = {
 export function endNotice({ plan, as, reason, refusal }: End, pull?: PullLink): Notice {
   const notice = compose(`${named(plan)} ${ENDINGS[as]}`, (medium) => [
     ...(refusal ? refusalBody(refusal, medium) : [`Reason: ${medium.quote(reason)}`]),
-    'It wrote nothing and never will, even if it is merged again.',
+    'Nothing is written for it from now on, even if it is merged again.',
   ]);
   // The marker is the one of a refusal that held the plan up, so that no issue outlives its plan unexplained.
   return { ...notice, ...placed(pull, `refusal-${plan.id}`, as === 'refused') };

@@ -4,9 +4,11 @@ import type { Environment } from '../model/environment.ts';
 import type { Forge } from '../model/forge.ts';
 import type { ResolvedTarget } from '../model/plan.ts';
 import type { Repository, Tips } from '../model/repository.ts';
+import { hasSensitive } from '../model/sensitive.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Spec } from '../model/spec.ts';
 import type { Clock, Window } from '../model/time.ts';
+import { discreet } from './discreet.ts';
 
 /** What reading sources and targets takes. A dry run has no more than this. */
 export interface Surroundings {
@@ -35,7 +37,7 @@ export interface Run extends Surroundings {
 export function adapterOf(spec: Spec): Adapter {
   const adapter = adapters[spec.document.target.type];
   if (!adapter) throw new Error(`${spec.file} was not checked: it names no known target`);
-  return adapter;
+  return hasSensitive(spec.fields) ? discreet(adapter) : adapter;
 }
 
 export function connectionTo(

@@ -93,6 +93,9 @@ function compare(live: Live, { op, key, after, changed }: Operation, found: read
       const differing = written.filter(
         (field) => !same(field, valueAt(after, field.name) ?? null, valueAt(values, field.name) ?? null),
       );
+      // The next run would not see such a record, and would want to create it again.
+      if (op === 'create' && !record.inScope)
+        return { matches: false, id: record.id, read, reason: 'the new record lies outside `records.scope`' };
       if (differing.length === 0 && isThere) return { matches: true, id: record.id, read };
       const names = differing.map((field) => field.name).join(', ');
       return {

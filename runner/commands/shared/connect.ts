@@ -12,6 +12,7 @@ import { refusalEvents } from '../../stages/audit/refusals.ts';
 import { ledgerNames } from '../../stages/audit/standing.ts';
 import type { Remote, Run } from '../../stages/run.ts';
 import type { Runtime } from '../command.ts';
+import { OldNews } from './problems.ts';
 
 const KEY_VARIABLES: Record<Role, string> = { plan: PLAN_KEY, apply: APPLY_KEY };
 
@@ -39,20 +40,23 @@ export function signerFor({ environment, settings }: Pick<Run, 'environment' | '
   });
 }
 
+export interface Job {
+  role: Role;
+  specs: readonly string[];
+  onlyNew?: boolean;
+}
+
 /** Fetches, reads the settings from the default branch, and opens the forge. A job names its role and specs. */
-export async function connected<T>(
-  runtime: Runtime,
-  use: (run: Run) => Promise<T>,
-  job?: { role: Role; specs: readonly string[] },
-): Promise<T> {
+export async function connected<T>(runtime: Runtime, use: (run: Run) => Promise<T>, job?: Job): Promise<T> {
   const { cwd, environment, clock, signal, progress } = runtime;
   const repository = await openRepository(cwd, environment);
   try {
     const remote: Remote = { repository, tips: await repository.fetch() };
     const { main } = remote.tips;
     const settings: Settings = await settingsAt(repository, main).catch(async (error: unknown) => {
-      if (job && error instanceof InputError) await recordBrokenSettings(runtime, remote, job, error);
-      throw error;
+      if (!job || !(error instanceof InputError)) throw error;
+      const wasKnown = await recordBrokenSettings(runtime, remote, job, error);
+      throw wasKnown && job.onlyNew ? new OldNews(error.mistakes) : error;
     });
     const forge = await openForge(settings, repository, () => remote.tips, environment);
     return await use({
@@ -71,29 +75,38 @@ export async function connected<T>(
   }
 }
 
-/** Broken settings name no keys, so the job signs with the one that it holds. The entry counts once they are mended. */
+/**
+ * Broken settings name no keys, so the job signs with the one that it holds. The entry counts once they are mended.
+ * Says whether every ledger had it already.
+ */
 async function recordBrokenSettings(
   { environment, clock }: Runtime,
   remote: Remote,
-  { role, specs }: { role: Role; specs: readonly string[] },
+  { role, specs }: Job,
   error: InputError,
-): Promise<void> {
-  if (!hasKey(environment, role)) return;
+): Promise<boolean> {
+  if (!hasKey(environment, role)) return false;
   const signer = { ...keyPairIn(environment, KEY_VARIABLES[role]), role };
   const refusal = refuse('cannot-run', environment.redact(error.message).slice(0, 1000), {
     next: `correct ${SETTINGS_FILE}`,
   });
-  for (const spec of ledgerNames(remote).filter((name) => specs.length === 0 || specs.includes(name))) {
+  const names = ledgerNames(remote).filter((name) => specs.length === 0 || specs.includes(name));
+  let wasKnown = names.length > 0;
+  for (const spec of names) {
     try {
       const recorder = new Recorder(
         await Ledger.open(remote, spec, { plan: [], apply: [], [role]: [signer.publicKey] }),
         signer,
         clock,
       );
-      await recorder.state(refusalEvents(undefined, recorder, refusal));
+      const events = refusalEvents(undefined, recorder, refusal);
+      wasKnown &&= events.length === 0;
+      await recorder.state(events);
     } catch (failure) {
       // The settings are what the person must hear about.
       if (!(failure instanceof OutageError)) throw failure;
+      wasKnown = false;
     }
   }
+  return wasKnown;
 }

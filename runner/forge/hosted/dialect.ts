@@ -50,7 +50,7 @@ export interface Dialect {
   /** Asked only about a merged pull request. */
   landing(pull: ApiPull, landed: Landed): Promise<Merge['landing']>;
   wasEdited(pull: ApiPull): Promise<boolean>;
-  wasReopened(pull: ApiPull): Promise<boolean>;
+  events(pull: ApiPull): Promise<{ reopened: boolean; retitled: boolean }>;
   mayWrite(user: ApiUser): Promise<boolean>;
   /** The query for the issues that an account opened. */
   issuesBy(user: ApiUser): Record<string, string>;

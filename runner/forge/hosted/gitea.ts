@@ -37,9 +37,10 @@ export function gitea(client: Client, environment: Environment): Dialect {
     landing: async (pull, { commit }) => ((pull as GiteaPull).merge_commit_sha === commit ? 'own' : 'other'),
     // The API keeps edits to itself.
     wasEdited: async () => false,
-    async wasReopened({ number }) {
+    async events({ number }) {
       const events = await api.list<{ id: number; type: string }>('GET ~/issues/{number}/timeline', { number });
-      return events.some(({ type }) => type === 'reopen');
+      const types = events.map(({ type }) => type);
+      return { reopened: types.includes('reopen'), retitled: types.includes('change_title') };
     },
     async mayWrite(user) {
       // Only an administrator may ask about someone else. Anyone may list who can be assigned, which takes write access.

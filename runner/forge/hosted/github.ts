@@ -47,9 +47,10 @@ export function github(client: Client, environment: Environment): Dialect {
       const { repository } = await api.graphql<Answer>(LAST_EDIT, { owner, repo, number });
       return repository.pullRequest.lastEditedAt !== null;
     },
-    async wasReopened({ number }) {
+    async events({ number }) {
       const events = await api.list<{ id: number; event: string }>('GET ~/issues/{number}/events', { number });
-      return events.some(({ event }) => event === 'reopened');
+      const types = events.map(({ event }) => event);
+      return { reopened: types.includes('reopened'), retitled: types.includes('renamed') };
     },
     mayWrite: async (user) => (await hasWritePermission(api, user).catch(unless(404))) ?? false,
     issuesBy: ({ login }) => ({ creator: login }),

@@ -39,12 +39,12 @@ export async function inspectMerge(
     before && head ? repository.branchChanges(before, head) : [];
   const merger = pull.merged_at ? pull.merged_by : undefined;
 
-  const [landing, mergerHasAccess, files, descriptionEdited, reopened, comments] = await Promise.all([
-    pull.merged_at ? dialect.landing(pull, { commit, parents }) : ('other' as const),
+  const [landing, mergerHasAccess, files, edited, events, comments] = await Promise.all([
+    pull.merged_at && pull.base.ref === base ? dialect.landing(pull, { commit, parents }) : ('other' as const),
     merger && !accountOf(merger).bot ? dialect.mayWrite(merger) : false,
     changesAt(pull.head.sha),
     dialect.wasEdited(pull),
-    dialect.wasReopened(pull),
+    dialect.events(pull),
     wanted.comments ? posts.comments(pull.number) : [],
   ]);
   return {
@@ -54,8 +54,8 @@ export async function inspectMerge(
     mergedAt: pull.merged_at ? new Date(pull.merged_at).toISOString() : undefined,
     mergerHasAccess,
     files,
-    descriptionEdited,
-    reopened,
+    descriptionEdited: edited || events.retitled,
+    reopened: events.reopened,
     reviews: wanted.reviews ? await reviewsOf(dialect, pull, changesAt) : [],
     comments,
   };

@@ -16,6 +16,7 @@ const HUES: Record<PlanState, Hue> = {
   approved: 'cyan',
   applying: 'cyan',
   verified: 'green',
+  partial: 'yellow',
   open: 'red',
   refused: 'red',
   rejected: 'dim',

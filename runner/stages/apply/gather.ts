@@ -2,7 +2,7 @@ import { canonical } from '../../model/canonical.ts';
 import type { MergedPlan } from '../../model/entry.ts';
 import { ValueError } from '../../model/errors.ts';
 import { planFolder } from '../../model/layout.ts';
-import { countOperations, type Operation } from '../../model/plan.ts';
+import type { Operation } from '../../model/plan.ts';
 import { type Refusal, refuse } from '../../model/refusal.ts';
 import { boxDataKey, openDataKey } from '../../model/seal.ts';
 import { hasSensitive, openOperations } from '../../model/sensitive.ts';
@@ -21,7 +21,7 @@ export async function arrivalOf(
   spec: Spec,
   main: string,
   merged: MergedPlan,
-  { ref, plan }: SignedPlan,
+  { ref }: SignedPlan,
 ): Promise<Arrival> {
   const { repository } = run.remote;
   const folder = planFolder(ref);
@@ -30,7 +30,7 @@ export async function arrivalOf(
     repository.list(main, folder),
     run.forge.hosting(),
   ]);
-  const wanted = { reviews: spec.approval.reviews > 0, comments: countOperations(plan.operations).delete > 0 };
+  const wanted = { reviews: spec.approval.reviews > 0, comments: true };
   const merge = commits[0] && (await run.forge.inspectMerge(ref, commits[0].id, wanted));
 
   // The planner says which commit its description links. That counts only if the commit holds this very review.
@@ -55,10 +55,9 @@ export function unsealed({ plan }: SignedPlan, keys: KeyPair): Operation[] | Ref
     );
     if (canonical(honest) !== canonical(seal))
       return refuse('malformed-plan', "the plan's readers would see other values than the apply job");
-    return freeze(openOperations(plan.fields, plan.operations, dataKey));
+    // Sealed values have not been through the canonical form that the rest of the plan was held to.
+    return freeze(JSON.parse(canonical(openOperations(plan.fields, plan.operations, dataKey))));
   } catch (error) {
-    if (error instanceof ValueError) return refuse('malformed-plan', error.message);
-    if (error instanceof SyntaxError) return refuse('malformed-plan', 'a sealed value is not JSON');
-    throw error;
+    return refuse('malformed-plan', error instanceof ValueError ? error.message : 'a sealed value is not plain JSON');
   }
 }

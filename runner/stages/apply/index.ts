@@ -1,7 +1,8 @@
-import type { Authority, End, PullLink } from '../../model/entry.ts';
+import type { Announced, Authority, End, PullLink } from '../../model/entry.ts';
 import { InputError, OutageError } from '../../model/errors.ts';
 import { type PlanRef, planFolder, shortId } from '../../model/layout.ts';
 import { type Refusal, refuse } from '../../model/refusal.ts';
+import { rejectionOf } from '../../model/sensitive.ts';
 import type { Spec } from '../../model/spec.ts';
 import { spentInLastDay } from '../../model/summary.ts';
 import { later, MINUTE } from '../../model/time.ts';
@@ -76,10 +77,10 @@ async function handle(
   const merged = 'merged' in candidate ? candidate.merged : undefined;
   const { spec: name, month, id } = 'merged' in candidate ? candidate.merged : candidate.queued;
   const ref = { spec: name, month, id };
-  const turnDown = async (refusal: Refusal, known?: PullLink): Promise<void> => {
+  const turnDown = async (refusal: Refusal, known?: PullLink, also: Announced[] = []): Promise<void> => {
     const pull = known ?? (merged && linkTo(await run.forge.findPull(ref)));
     await (refusal.final
-      ? end(run, recorder, account, ref, refusal, pull)
+      ? end(run, recorder, account, ref, refusal, pull, also)
       : stand(run, recorder, account, refusal, { plan: ref, pull }));
   };
 
@@ -126,7 +127,9 @@ async function handle(
     policy: main,
   };
   const refusal = decide(facts) ?? (await execute(run, recorder, account, facts, authority));
-  if (refusal) await turnDown(refusal, pull);
+  const keys = new Set(refusal?.code === 'dropped' ? refusal.keys : []);
+  const dropped = plan.operations.filter(({ key }) => keys.has(key));
+  if (refusal) await turnDown(refusal, pull, dropped.length > 0 ? [rejectionOf(ref, plan.fields, dropped)] : []);
 }
 
 async function end(
@@ -136,6 +139,7 @@ async function end(
   plan: PlanRef,
   found: Refusal,
   pull: PullLink | undefined,
+  also: readonly Announced[],
 ): Promise<void> {
   const refusal = cleaned(run, found);
   const { code, reason } = refusal;
@@ -146,7 +150,7 @@ async function end(
     reason,
     refusal,
   };
-  await recorder.decide([announced(run.settings, event, endNotice(event, pull))]);
+  await recorder.decide([announced(run.settings, event, endNotice(event, pull)), ...also]);
   account.ended.push(event);
   if (code !== 'cancelled') account.refused(refusal, true, plan);
 }

@@ -5,7 +5,6 @@ import type { Environment } from '../../model/environment.ts';
 import { type PlanRef, shortId } from '../../model/layout.ts';
 import { type Memory, openOutcomes } from '../../model/memory.ts';
 import type { Plan } from '../../model/plan.ts';
-import { hasSensitive } from '../../model/sensitive.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { Summary } from '../../model/summary.ts';
 import { findingNotice, resultNotice } from '../../render/notices.ts';
@@ -21,24 +20,14 @@ export function fitForLedger(text: string, environment: Environment): string {
 
 /** One outcome for each of the plan's operations, whatever became of it. Sensitive values stay sealed. */
 export function outcomesOf(plan: Plan, fates: ReadonlyMap<string, Fate>, environment: Environment): Outcome[] {
-  const mayQuoteSecrets = hasSensitive(plan.fields);
   return plan.operations.map(({ op, key, id, before, after, changed }) => {
     const fate = fates.get(key) ?? { status: 'skipped' };
     const outcome: Outcome = { op, key, before, after, changed, ...fate, id: id ?? fate.id };
     if (fate.status === 'verified') return outcome;
-    if (fate.reason) {
-      const isTargetsText = fate.status === 'failed' || fate.status === 'unknown';
-      outcome.reason =
-        mayQuoteSecrets && isTargetsText ? withheld(fate.reason) : fitForLedger(fate.reason, environment);
-    }
+    if (fate.reason) outcome.reason = fitForLedger(fate.reason, environment);
     if (fate.read) outcome.read = withoutSecrets(fate.read, environment);
     return outcome;
   });
-}
-
-function withheld(reason: string): string {
-  const status = /^\D*\b([45]\d\d)\b/.exec(reason)?.[1];
-  return `${status ? `status ${status}; ` : ''}the details are withheld, since they may quote a sensitive value`;
 }
 
 function withoutSecrets(values: Values, environment: Environment): Values {

@@ -2,7 +2,7 @@ import type { Live } from '../../model/live.ts';
 import { type Clock, SECOND } from '../../model/time.ts';
 
 const OLDEST_READ = 5 * SECOND;
-/** Even a read that took longer than that leaves this much time to write, or nothing could ever be written. */
+/** A wave's own read leaves this much time however long it took, or a slow target could never be written. */
 const SHORTEST_USE = 2 * SECOND;
 
 /** A read of the target, and how long a write may rely on it. */
@@ -17,5 +17,9 @@ export interface Snapshot {
 export async function takeSnapshot(clock: Clock, read: () => Promise<Live>, isWhole: boolean): Promise<Snapshot> {
   const startedAt = clock.monotonic();
   const live = await read();
-  return { live, isWhole, goodUntil: Math.max(startedAt + OLDEST_READ, clock.monotonic() + SHORTEST_USE) };
+  return {
+    live,
+    isWhole,
+    goodUntil: Math.max(startedAt + OLDEST_READ, isWhole ? 0 : clock.monotonic() + SHORTEST_USE),
+  };
 }

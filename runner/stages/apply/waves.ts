@@ -6,7 +6,6 @@ import type { Operation } from '../../model/plan.ts';
 import { SECOND } from '../../model/time.ts';
 import { addressOf } from '../../model/write.ts';
 import type { Clearance } from '../gate/clearance.ts';
-import { maySkip } from '../gate/state.ts';
 import { type Readback, readBack, type Sighting } from '../verify.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
@@ -94,7 +93,8 @@ export class Waves {
 
   #skipAsStale(operation: Operation, reason: string): void {
     this.fates.set(operation.key, { status: 'skipped', stale: true, reason });
-    if (!maySkip(this.writing, operation)) this.stop ??= { cause: 'stale', reason: `${operation.key}: ${reason}` };
+    if (!this.writing.clearance.maySkip(operation))
+      this.stop ??= { cause: 'stale', reason: `${operation.key}: ${reason}` };
   }
 
   async #send(operations: readonly Operation[]): Promise<Map<string, Answer>> {

@@ -30,18 +30,19 @@ export function announced<E extends Event>(
 export async function deliver(run: Run, recorder: Recorder): Promise<string[]> {
   const { summary, spec } = recorder.ledger;
   const delivered: { notice: string; to: Destination }[] = [];
-  // After one failure a destination is left alone, which also keeps its messages in order.
-  const failures = new Map<Destination, string>();
+  // After one failure a thread is left alone, which also keeps its messages in order.
+  const failures = new Map<string, string>();
   for (const notice of summary.outbox.filter(({ role }) => role === recorder.signer.role)) {
     for (const to of notice.to) {
-      if (failures.has(to) || run.signal.aborted) continue;
+      const thread = to === 'forge' ? `forge ${notice.closes?.id ?? notice.pull ?? 'issues'}` : to;
+      if (failures.has(thread) || run.signal.aborted) continue;
       try {
         if (to === 'forge') await post(run, spec, notice);
         else await send(run, to, spec, notice, summary);
         delivered.push({ notice: notice.id, to });
       } catch (error) {
         if (!(error instanceof OutageError || error instanceof InputError)) throw error;
-        failures.set(to, `a message to ${to} waits for the next run: ${error.message}`);
+        failures.set(thread, `a message to ${to} waits for the next run: ${error.message}`);
       }
     }
   }
@@ -52,11 +53,11 @@ export async function deliver(run: Run, recorder: Recorder): Promise<string[]> {
 async function post({ forge }: Run, spec: string, notice: Waiting): Promise<void> {
   const { id, title, markdown: body, issue, closes } = notice;
   const closing = closes && (await forge.findPull(closes));
+  if (closing) await forge.closePull(closing);
   const pull = closing?.number ?? notice.pull;
   if (issue) await forge.ensureIssue({ ...issue, title, body });
   else if (pull !== undefined) await forge.ensureComment(pull, { marker: `${spec}-${id}`, body });
   else if (!closes) await forge.ensureIssue({ marker: `${spec}-${id}`, title, body, open: true });
-  if (closing) await forge.closePull(closing);
 }
 
 async function send(run: Run, channel: Channel, spec: string, notice: Waiting, { pending }: Summary): Promise<void> {

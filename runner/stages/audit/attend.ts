@@ -1,5 +1,5 @@
 import type { Announced, End, PullLink, Result } from '../../model/entry.ts';
-import { InputError, OutageError } from '../../model/errors.ts';
+import { InputError, messageOf, OutageError } from '../../model/errors.ts';
 import type { PlanRef } from '../../model/layout.ts';
 import { type Refusal, refuse } from '../../model/refusal.ts';
 import { standingRefusal } from '../../model/summary.ts';
@@ -75,23 +75,23 @@ export async function attend(
     recorder = new Recorder(await Ledger.open(run.remote, account.spec, run.settings.keys), signer, run.clock);
     await untilSettled(recorder, work);
   } catch (error) {
-    const known = error instanceof InputError || error instanceof OutageError;
-    if (!known && !run.signal.aborted) throw error;
-    account.failure = {
-      error:
-        known && !run.signal.aborted ? error : new OutageError('target', 'the run was told to stop', 'run it again'),
-      isNew: true,
-    };
+    account.failure = { error: failureFrom(error, run.signal), isNew: true };
   }
   if (!recorder || run.signal.aborted) return;
   try {
     await leaveTrace(run, recorder, account);
     account.warnings.push(...(await deliver(run, recorder)));
   } catch (error) {
-    if (!(error instanceof OutageError)) throw error;
-    account.warnings.push(`the ledger could not be brought up to date: ${error.message}`);
+    account.warnings.push(`the ledger could not be brought up to date: ${messageOf(error)}`);
   }
   account.ledger = recorder.ledger;
+}
+
+/** Even a bug is one spec's trouble, which must not stop the next. */
+function failureFrom(error: unknown, signal: AbortSignal): InputError | OutageError {
+  if (signal.aborted) return new OutageError('target', 'the run was told to stop', 'run it again');
+  if (error instanceof InputError || error instanceof OutageError) return error;
+  return new OutageError('target', `unexpected: ${messageOf(error)}`, 'report this as a bug in writepath');
 }
 
 async function untilSettled(recorder: Recorder, work: (recorder: Recorder) => Promise<void>): Promise<void> {

@@ -7,6 +7,9 @@ import type { Role, Settings } from '../../model/settings.ts';
 import { validatorFor } from '../../model/validator.ts';
 import { openSignedFile } from './signed-file.ts';
 
+/** Without a bound, a planner could use up the sequence with one entry, and silence every later plan key. */
+const LONGEST_STEP = 1000;
+
 export type Keyring = Settings['keys'];
 
 /** How far each role's entries have been taken in. */
@@ -60,12 +63,14 @@ export async function checkEntries(
   keyring: Keyring,
   files: readonly EntryFile[],
   position: Position,
+  longestStep = LONGEST_STEP,
 ): Promise<CheckedFile[]> {
   const ordered = files.toSorted((a, b) => b.role.localeCompare(a.role) || a.sequence - b.sequence);
   const contents = await Promise.all(ordered.map(({ blob }) => repository.read(blob)));
   return ordered.map((file, index): CheckedFile => {
     const entry = openEntry(file, contents[index], spec, keyring, position[file.role].at);
-    if (!entry) return { ...file, fault: 'forged' };
+    const isLeap = file.role === 'plan' && file.sequence > position.plan.sequence + longestStep;
+    if (!entry || isLeap) return { ...file, fault: 'forged' };
     if (entry.sequence <= position[file.role].sequence) return { ...file, fault: 'copied' };
     position[file.role] = { sequence: entry.sequence, at: entry.at };
     return { ...file, entry };

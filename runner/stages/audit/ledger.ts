@@ -51,7 +51,15 @@ export class Ledger {
     );
   }
 
+  /** Checks some of the ledger's files, so their sequence has gaps. */
   check(files: readonly EntryFile[]): Promise<CheckedFile[]> {
-    return checkEntries(this.remote.repository, this.spec, this.keyring, files, startPosition());
+    return checkEntries(
+      this.remote.repository,
+      this.spec,
+      this.keyring,
+      files,
+      startPosition(),
+      Number.POSITIVE_INFINITY,
+    );
   }
 }

@@ -87,7 +87,9 @@ export async function replay<State>(
   if (isCurrent) return { state, position };
 
   const files = entryFiles(await repository.history(checkpoint?.parent, tip));
-  const unseen = files.filter(({ role, sequence, kind }) => sequence > position[role].sequence && fold.needs(kind));
+  const unseen = files.filter(
+    ({ role, sequence, kind }) => sequence > position[role].sequence && (role === 'plan' || fold.needs(kind)),
+  );
   for (const { entry } of await checkEntries(repository, spec, keyring, unseen, position))
     if (entry) fold.take(state, entry);
   return { state, position };

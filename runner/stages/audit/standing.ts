@@ -4,7 +4,7 @@ import { LEDGER_BRANCHES, type PlanRef, planAt, planFolder } from '../../model/l
 import { SPEC_NAME } from '../../model/spec.ts';
 import type { PlanStanding, SpecStanding } from '../../model/standing.ts';
 import { closedAs } from '../../model/summary.ts';
-import { reasonForNo } from '../proposal/orders.ts';
+import { reasonForNo } from '../gate/orders.ts';
 import type { Remote, Run } from '../run.ts';
 import { linkTo } from './announce.ts';
 import type { Ledger } from './ledger.ts';

@@ -24,7 +24,7 @@ export const checkBudget = given(['draft', 'spent'], ({ spec, draft: { tier, ope
 
 /** Rule 6. A record that is stale is left to rule 11, which keeps it from being written. */
 export const checkPolicy = given(['draft', 'memory', 'live'], ({ spec, draft, memory, live }) => {
-  const policy = new Policy(spec, memory, draft.operations, draft.window);
+  const policy = new Policy(spec, memory, draft.operations, draft.window, live);
   for (const operation of draft.operations) {
     const { key, id } = operation;
     const record = id === undefined ? undefined : live.withId(id);
@@ -35,6 +35,12 @@ export const checkPolicy = given(['draft', 'memory', 'live'], ({ spec, draft, me
     if ('tier' in verdict && stricter(verdict.tier, draft.tier) !== draft.tier) {
       const reason = `${key} needs the tier ${verdict.tier}, and the plan has ${draft.tier}`;
       return refuse('tier-too-low', verdict.concern ? `${reason}: ${verdict.concern}` : reason, { keys: [key] });
+    }
+    if ('tier' in verdict && verdict.concern && verdict.concern !== operation.note) {
+      return refuse('review-differs', `the review of ${key} does not say that ${verdict.concern}`, {
+        keys: [key],
+        next: 'nothing: a fresh plan follows, and says so',
+      });
     }
   }
   return undefined;

@@ -5,8 +5,9 @@ import { checkRepository, checkSpec, checkTarget, checkTerms } from './binding.t
 import type { KnownFacts, Rule } from './facts.ts';
 import { checkDescription, checkFiles, checkReview } from './integrity.ts';
 import { checkProtection, checkUnspent } from './once.ts';
+import { checkDropped } from './orders.ts';
 import { checkShape } from './shape.ts';
-import { checkState } from './state.ts';
+import { checkRemainder, checkState } from './state.ts';
 
 const RULES: readonly Rule[] = [
   // Is it what was reviewed?
@@ -23,6 +24,7 @@ const RULES: readonly Rule[] = [
   checkMerge,
   checkAge,
   checkReviews,
+  checkDropped,
   checkAccess,
   checkLimits,
   checkBudget,
@@ -31,6 +33,7 @@ const RULES: readonly Rule[] = [
   checkPermission,
   // Is the world still as the plan found it?
   checkState,
+  checkRemainder,
   checkProtection,
 ];
 

@@ -34,7 +34,7 @@ export const checkDescription = given(['signed', 'arrival'], ({ signed, arrival 
     return refuse('review-differs', "the pull request's title or description is not what the plan renders to");
   }
   return arrival.merge.descriptionEdited
-    ? refuse('review-differs', "the pull request's description was edited")
+    ? refuse('review-differs', "the pull request's title or description was edited")
     : undefined;
 });
 

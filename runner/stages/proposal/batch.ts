@@ -2,8 +2,7 @@ import type { Announced, End } from '../../model/entry.ts';
 import type { PullRequest } from '../../model/forge.ts';
 import type { PlanRef } from '../../model/layout.ts';
 import type { Operation, Plan } from '../../model/plan.ts';
-import { fingerprint } from '../../model/record.ts';
-import { withoutBoxes } from '../../model/sensitive.ts';
+import { rejectionOf } from '../../model/sensitive.ts';
 import { endNotice } from '../../render/notices.ts';
 import { announced, linkTo } from '../audit/announce.ts';
 import type { Account } from '../audit/attend.ts';
@@ -42,11 +41,7 @@ export class Batch {
   }
 
   reject(ref: PlanRef, fields: Plan['fields'], rejected: readonly Operation[]): void {
-    const operations = rejected.map((operation) => ({
-      key: operation.key,
-      fingerprint: fingerprint(withoutBoxes(fields, operation)),
-    }));
-    this.events.push({ kind: 'rejection', plan: ref, operations });
+    this.events.push(rejectionOf(ref, fields, rejected));
   }
 
   async propose(unsigned: Unsigned): Promise<void> {

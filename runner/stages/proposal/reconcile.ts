@@ -37,9 +37,11 @@ export function reconcile(
   };
   const isStillWanted = (plan: Plan): boolean => {
     const twins = plan.operations.flatMap((stored) => twinOf(plan, stored) ?? []);
-    const policy = new Policy(spec, memory, twins, plan.window);
-    const passes = (twin: Operation): boolean =>
-      'tier' in policy.judge(twin, observation.live.withKey(twin.key)[0]?.item);
+    const policy = new Policy(spec, memory, twins, plan.window, observation.live);
+    const passes = (twin: Operation, index: number): boolean => {
+      const verdict = policy.judge(twin, observation.live.withKey(twin.key)[0]?.item);
+      return 'tier' in verdict && (!verdict.concern || verdict.concern === plan.operations[index]?.note);
+    };
     return twins.length === plan.operations.length && twins.every(passes);
   };
 

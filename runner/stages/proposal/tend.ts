@@ -1,6 +1,6 @@
 import type { Proposal } from '../../model/entry.ts';
 import type { PullRequest } from '../../model/forge.ts';
-import { planFolder } from '../../model/layout.ts';
+import { type PlanRef, planBranch, planFolder } from '../../model/layout.ts';
 import type { LeftOut } from '../../model/plan.ts';
 import type { Spec } from '../../model/spec.ts';
 import { later } from '../../model/time.ts';
@@ -8,11 +8,11 @@ import type { Account } from '../audit/attend.ts';
 import type { Recorder } from '../audit/recorder.ts';
 import { readPlanFiles } from '../audit/stored-plan.ts';
 import { decide } from '../gate/index.ts';
-import { describesPlan } from '../gate/integrity.ts';
+import { addsExactly, describesPlan } from '../gate/integrity.ts';
+import { keysNamed, type Orders, ordersIn, reasonForNo } from '../gate/orders.ts';
 import { checkSignature, type SignedPlan } from '../gate/signed-plan.ts';
 import { type Run, resolveTarget } from '../run.ts';
 import { Batch, type Offered } from './batch.ts';
-import { keysNamed, type Orders, ordersIn, reasonForNo } from './orders.ts';
 import { openPull, reviewUrl } from './sign.ts';
 
 /** Orders that come from the command line, for a host that has no comments. */
@@ -92,11 +92,24 @@ async function tendOne(
     batch.end(ref, 'superseded', refusal?.reason ?? 'it is not signed', pull);
   } else if (pull && !describesPlan(pull, signed, reviewUrl(run, ref, head))) {
     await replace(batch, signed, new Set(), "someone edited its pull request's text", pull);
+  } else if (pull && !(await isUntouched(run, ref, head))) {
+    await replace(batch, signed, new Set(), 'someone changed its branch', pull);
   } else {
     const orders = { ...ordersIn(settings, comments), ...instruction };
     return await obey(batch, signed, orders, pull ?? (await openPull(run, { ...signed, head })));
   }
   return undefined;
+}
+
+/** The gate would refuse such a branch too, but only once its other changes had been merged. */
+async function isUntouched(
+  { remote: { repository, tips } }: Run,
+  ref: PlanRef,
+  head: string | undefined,
+): Promise<boolean> {
+  const tip = tips.branches.get(planBranch(ref));
+  if (tip === undefined || head === undefined || tip === head) return true;
+  return addsExactly(await repository.branchChanges(tips.main, tip), ref, await repository.list(head, planFolder(ref)));
 }
 
 async function obey(batch: Batch, signed: SignedPlan, orders: Orders, pull: PullRequest): Promise<Offered | undefined> {

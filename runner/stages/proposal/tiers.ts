@@ -11,6 +11,9 @@ import type { Changes } from './changes.ts';
 const PLAN_TIERS: readonly PlanTier[] = ['autonomous', 'notify', 'confirm'];
 const REFUSED: readonly (LeftOut['cause'] & RefusalCode)[] = ['vetoed', 'not-allowed', 'rule-failed', 'ambiguous'];
 
+/** The next run takes these up again, but nothing repeats a request. */
+const REFUSED_IN_A_REQUEST: typeof REFUSED = [...REFUSED, 'rejected', 'waiting'];
+
 export interface Sorting {
   spec: Spec;
   observation: Observation;
@@ -39,7 +42,7 @@ export function sortIntoTiers(sorting: Sorting, changes: Changes): Drafted {
 
   const groups: Record<PlanTier, Operation[]> = { autonomous: [], notify: [], confirm: [] };
   const judge = (operations: readonly Operation[], atLeast: PlanTier): void => {
-    const policy = new Policy(spec, memory, operations, window);
+    const policy = new Policy(spec, memory, operations, window, live);
     for (const operation of operations) {
       const { key, id } = operation;
       const verdict = policy.judge(operation, id === undefined ? undefined : live.withId(id)?.item);
@@ -63,7 +66,7 @@ export function sortIntoTiers(sorting: Sorting, changes: Changes): Drafted {
     left -= groups[tier].length;
   }
 
-  const refusal = refusalFor(leftOut);
+  const refusal = refusalFor(leftOut, isRequest ? REFUSED_IN_A_REQUEST : REFUSED);
   if (refusal && isRequest) return { drafts: [], leftOut, refusal };
   const drafts = PLAN_TIERS.filter((tier) => groups[tier].length > 0).map((tier) =>
     draftOf(spec, observation, tier, groups[tier].sort(compareOperations), leftOut),
@@ -94,8 +97,8 @@ export function draftOf(
   };
 }
 
-function refusalFor(leftOut: readonly LeftOut[]): Refusal | undefined {
-  const refused = leftOut.filter(({ cause }) => REFUSED.some((code) => code === cause));
+function refusalFor(leftOut: readonly LeftOut[], causes: typeof REFUSED): Refusal | undefined {
+  const refused = leftOut.filter(({ cause }) => causes.some((code) => code === cause));
   const [first] = refused;
   if (!first) return undefined;
   const more = refused.length > 1 ? ` (and ${refused.length - 1} more)` : '';

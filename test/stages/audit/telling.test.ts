@@ -80,7 +80,9 @@ test('broken settings leave a refusal on the ledger', async () => {
   const world = await contactsWorld();
   await world.cycle();
   await world.push({ 'writepath.yaml': 'version: 1\nforge: 5\n' });
-  expect([(await world.apply()).code, (await world.apply()).code]).toEqual([2, 2]);
+  const exits = [];
+  for (const args of [['--only-new'], ['--only-new'], []]) exits.push((await world.apply({ args })).code);
+  expect(exits).toEqual([2, 0, 2]);
   await world.push({ 'writepath.yaml': world.settings });
   expect((await world.run(['status'])).stdout).toContain('cannot-run');
   await world.apply();

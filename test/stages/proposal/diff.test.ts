@@ -98,3 +98,15 @@ test('a spec that is not pushed yet is not proposed', async () => {
   world.write({ 'specs/contacts.yaml': world.git('show', 'HEAD:specs/contacts.yaml').replace('300ms', '400ms') });
   expect(await world.propose()).toMatchObject({ code: 2, plans: [], stderr: expect.stringContaining('differs') });
 });
+
+test('a create beside a namesake outside the scope needs a person, and one that lands outside it is a mismatch', async () => {
+  const world = await contactsWorld({
+    wanted: [ADA],
+    spec: { records: { scope: 'item.seats < 8' }, tiers: { default: 'autonomous' } },
+  });
+  const { proposed, outcomes, id } = await world.cycle();
+  expect(proposed.plans).toMatchObject([{ tier: 'confirm' }]);
+  expect(outcomes).toMatchObject([{ status: 'mismatch', reason: expect.stringContaining('scope') }]);
+  await world.run(['verify', id, '--dismiss', 'removed by hand']);
+  expect((await world.show(id)).state).toBe('partial');
+});

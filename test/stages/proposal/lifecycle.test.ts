@@ -139,3 +139,21 @@ test('a public repository gets no plan unless the settings say so', async () => 
   await world.push({ 'writepath.yaml': { ...world.settings, public: true } });
   expect((await world.propose()).plans).toHaveLength(1);
 });
+
+test('a plan whose branch gains another file is replaced before anyone merges it', async () => {
+  const world = await contactsWorld();
+  const { plan } = await world.propose();
+  await world.host.push({ 'notes.txt': 'along for the ride' }, plan.branch);
+  expect((await world.propose()).plans).toMatchObject([{ isNew: true }]);
+  expect(await world.show(plan.id)).toMatchObject({ state: 'superseded', reason: 'someone changed its branch' });
+});
+
+test('a request is refused whole where an approved plan holds one of its records', async () => {
+  const evidence = { customers: { type: 'input', schema: { type: 'array' } } };
+  const world = await contactsWorld({ spec: { evidence, allow: { create: {}, update: {} } } });
+  world.write({ 'first.json': JSON.stringify([MORE]), 'second.json': JSON.stringify([{ ...ADA, seats: 30 }, BEN]) });
+  await world.approve((await world.propose('--input', 'first.json')).plan);
+  const second = await world.propose('--input', 'second.json');
+  expect(second).toMatchObject({ code: 3, refusals: [{ code: 'waiting' }] });
+  expect(second.plans.filter(({ isNew }) => isNew)).toEqual([]);
+});

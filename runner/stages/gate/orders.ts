@@ -1,7 +1,9 @@
 import type { Comment } from '../../model/forge.ts';
 import type { Operation } from '../../model/plan.ts';
+import { refuse } from '../../model/refusal.ts';
 import type { Settings } from '../../model/settings.ts';
-import { approverFor } from '../gate/approval.ts';
+import { approverFor } from './approval.ts';
+import { given } from './facts.ts';
 
 /** What approvers have asked to be done with one open plan. */
 export interface Orders {
@@ -47,3 +49,12 @@ export function reasonForNo(settings: Settings, comments: readonly Comment[]): s
     ? `${last.author.login} wrote: ${last.body.slice(0, 1000).toWellFormed()}`
     : 'it was closed without a merge';
 }
+
+/** An approver may say `/drop` and merge before the planner has acted on it, or the planner may ignore it. */
+export const checkDropped = given(['signed', 'settings', 'arrival'], ({ signed: { plan }, settings, arrival }) => {
+  const { drop } = ordersIn(settings, arrival?.merge?.comments ?? []);
+  const keys = drop.length > 0 ? [...keysNamed(plan.operations, drop).keys] : [];
+  return keys.length > 0
+    ? refuse('dropped', `an approver dropped ${keys.length} of the plan's operations`, { keys })
+    : undefined;
+});
