@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Dice } from './support/dice.ts';
 import { crashesIn, figuresOf } from './support/figures.ts';
+import { isWrite } from './support/network.ts';
 import { judge } from './support/oracle.ts';
 import { CUSTOMERS, People } from './support/people.ts';
 import { createScene } from './support/scene.ts';
@@ -39,8 +40,6 @@ function someStep(dice) {
     return hasPushed && left-- === 0;
   };
 }
-
-const isWrite = ({ party, name }) => party === 'target' && !name.startsWith('GET');
 
 test(`${HOURS} hours of cron keep every promise (seed ${SEED})`, { timeout: 120_000 + HOURS * 20_000 }, async () => {
   const scene = await createScene({ live: CUSTOMERS });

@@ -40,6 +40,7 @@ const AFTER_EFFECT = ['reset-after', 'timeout-after', 'error-after', 'cut-off', 
 /** A lagging write is stored after this many further requests. */
 const LAG = 3;
 
+export const isWrite = ({ party, name }: Step) => party === 'target' && !name.startsWith('GET');
 export const strikesAfter = (fault) => AFTER_EFFECT.includes(fault?.kind);
 
 /** Stands between the runner and everything else: it logs each request, and asks `fault` what to do to it. */

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { GIT_ENV } from '../../support/clone.ts';
+import { isWrite } from './network.ts';
 
 export const LEDGER = 'writepath/ledger/contacts';
 
@@ -19,7 +20,7 @@ export function witness({ network, forge, runs, rejections }) {
 
   return structuredClone({
     writes: network.steps
-      .filter(({ party, name, fault }) => party === 'target' && !name.startsWith('GET') && fault !== 'throttle')
+      .filter((step) => isWrite(step) && step.fault !== 'throttle')
       .map(({ name, body, at, ledger, contacts, landed = false }) => {
         const [, method, id] = /^(\w+) \/contacts\/?(.*)/.exec(name);
         const found = contacts.find((row) => (id ? String(row.id) === id : row.email === body.email)) ?? null;
