@@ -15,11 +15,12 @@ export interface WrittenField {
 }
 
 export function writtenFields({ before, after, changed, read, status }: Outcome): WrittenField[] {
-  const names = before && after ? changed : Object.keys(after ?? before ?? {});
+  const names =
+    before && after ? [...new Set([...changed, ...Object.keys(read ?? {})])] : Object.keys(after ?? before ?? {});
   return names.map((name) => {
     const [old, planned, found] = [before, after, read].map((values) => valueAt(values, name));
     const field: WrittenField = { name };
-    if (before) field.before = show(old, UNDECLARED);
+    if (before && (!after || changed.includes(name))) field.before = show(old, UNDECLARED);
     if (after) field.after = show(planned, UNDECLARED);
     if (status !== 'verified' && found !== undefined && JSON.stringify(found) !== JSON.stringify(planned))
       [field.after, field.read] = field.after

@@ -5,7 +5,7 @@ import { InputError, OutageError } from '../model/errors.ts';
 import { Live, type LiveRecord } from '../model/live.ts';
 import type { Operation } from '../model/plan.ts';
 import { keyOf, same, valueAt } from '../model/record.ts';
-import type { Spec } from '../model/spec.ts';
+import type { Field, Spec } from '../model/spec.ts';
 import type { Clock, Window } from '../model/time.ts';
 import { addressOf } from '../model/write.ts';
 
@@ -38,7 +38,7 @@ export async function readBack(
   let unmatched = operations;
   for (let pause = FIRST_PAUSE; unmatched.length > 0; pause *= 2) {
     try {
-      for (const [key, sighting] of await readOnce(readback, unmatched)) sightings.set(key, sighting);
+      for (const [key, sighting] of await readOnce(readback, unmatched, () => true)) sightings.set(key, sighting);
     } catch (error) {
       if (!(error instanceof OutageError || error instanceof InputError || signal.aborted)) throw error;
       const failed = {
@@ -55,10 +55,14 @@ export async function readBack(
   return sightings;
 }
 
-/** One read with the read identity. Throws when it fails. */
+/**
+ * One read with the read identity. Throws when it fails. Where `isWhole` holds, the fields that the review showed as
+ * unchanged count too, since some targets clear what an update leaves out. Long after a write, others may change those.
+ */
 export async function readOnce(
   { spec, planId, window, reader }: Readback,
   operations: readonly Operation[],
+  isWhole: (key: string) => boolean,
 ): Promise<Map<string, Sighting>> {
   const addresses = operations.map((operation) => addressOf(spec, planId, operation));
   const live = new Live(spec, await reader.read(addresses), window);
@@ -67,12 +71,17 @@ export async function readOnce(
       const id = operation.id ?? (operation.op === 'append' ? addresses[index]?.token : undefined);
       const record = id === undefined ? undefined : live.withId(id);
       const found = id === undefined ? live.withKey(operation.key) : record ? [record] : [];
-      return [operation.key, compare(live, operation, found)];
+      return [operation.key, compare(live, operation, found, isWhole(operation.key))];
     }),
   );
 }
 
-function compare(live: Live, { op, key, after, changed }: Operation, found: readonly LiveRecord[]): Sighting {
+function compare(
+  live: Live,
+  { op, key, after, changed }: Operation,
+  found: readonly LiveRecord[],
+  isWhole: boolean,
+): Sighting {
   const { spec } = live;
   const [record] = found;
   if (found.length > 1) return { matches: false, reason: `${found.length} records have this key` };
@@ -88,24 +97,39 @@ function compare(live: Live, { op, key, after, changed }: Operation, found: read
     case 'update': {
       if (!record || !values) return { matches: false, read: null, reason: 'the record was not found' };
       const written = spec.fields.filter((field) => changed.includes(field.name));
+      const differs = (field: Field): boolean =>
+        !same(field, valueAt(after, field.name) ?? null, valueAt(values, field.name) ?? null);
+      const upset =
+        isWhole && isThere && op === 'update'
+          ? spec.fields.filter((field) => !written.includes(field) && differs(field))
+          : [];
+      const differing = written.filter(differs);
       const read: Values = {};
-      for (const { name, sensitive } of written) if (!sensitive) read[name] = valueAt(values, name) ?? null;
-      const differing = written.filter(
-        (field) => !same(field, valueAt(after, field.name) ?? null, valueAt(values, field.name) ?? null),
-      );
+      for (const { name, sensitive } of [...written, ...upset])
+        if (!sensitive) read[name] = valueAt(values, name) ?? null;
       // The next run would not see such a record, and would want to create it again.
       if (op === 'create' && !record.inScope)
         return { matches: false, id: record.id, read, reason: 'the new record lies outside `records.scope`' };
-      if (differing.length === 0 && isThere) return { matches: true, id: record.id, read };
-      const names = differing.map((field) => field.name).join(', ');
+      if (differing.length > 0 || !isThere)
+        return {
+          matches: false,
+          id: record.id,
+          read,
+          reason: `the target holds another value for ${namesOf(differing) || 'the key'}`,
+        };
+      if (upset.length === 0) return { matches: true, id: record.id, read };
       return {
         matches: false,
         id: record.id,
         read,
-        reason: `the target holds another value for ${names || 'the key'}`,
+        reason: `${namesOf(upset)} changed too, which the plan did not ask for`,
       };
     }
     default:
       return op satisfies never;
   }
+}
+
+function namesOf(fields: readonly Field[]): string {
+  return fields.map(({ name }) => name).join(', ');
 }

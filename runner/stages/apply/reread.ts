@@ -29,7 +29,7 @@ export async function reread(
   spec: Spec | undefined,
   signed: SignedPlan,
   keys: KeyPair | undefined,
-  known: readonly Pick<Outcome, 'key' | 'id'>[],
+  known: readonly (Pick<Outcome, 'key' | 'id'> & Partial<Pick<Outcome, 'status'>>)[],
 ): Promise<Map<string, Sighting>> {
   const { ref, plan } = signed;
   if (!spec) throw new Unreadable('its spec is gone');
@@ -47,8 +47,14 @@ export async function reread(
   );
   if (operations.length === 0) return new Map();
   const { clock, signal } = surroundings;
+  // The written fields may have been right all along, so they alone cannot close such an outcome.
+  const doubted = new Set(
+    known.filter(({ status }) => status === 'mismatch' || status === 'unknown').map(({ key }) => key),
+  );
   return using(adapterOf(spec).reader(connectionTo(spec, plan.window, surroundings)), (reader) =>
-    readOnce({ spec, planId: ref.id, window: plan.window, reader, clock, signal }, operations),
+    readOnce({ spec, planId: ref.id, window: plan.window, reader, clock, signal }, operations, (key) =>
+      doubted.has(key),
+    ),
   );
 }
 

@@ -14,7 +14,9 @@ export function respectCorrections(spec: Spec, memory: Memory, changes: Changes)
   const operations = changes.operations.flatMap((operation): Operation[] => {
     const { op, key, before, after, changed } = operation;
     const written = memory.written.get(key);
-    if (!written || !after) return [operation];
+    // After a mismatch, what differs may be our own doing. A person is asked, and told so.
+    const isInDoubt = memory.open.get(key)?.some(({ outcome }) => outcome.status === 'mismatch');
+    if (!written || !after || isInDoubt) return [operation];
     const isOldNews = (field: Spec['fields'][number]): boolean =>
       isAsWritten(written, field, valueAt(after, field.name) ?? null) !== false;
 

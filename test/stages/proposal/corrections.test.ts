@@ -43,3 +43,22 @@ test('a corrected record is never reverted unattended, whatever the planner says
   expect((await world.apply()).codes).toEqual(['tier-too-low']);
   expect(world.crm.contacts()).toMatchObject([{ seats: 15 }]);
 });
+
+test('a field that our own write cleared is a mismatch, and no correction', async () => {
+  const world = await contactsWorld({ wanted: [ADA], live: [] });
+  await world.cycle();
+  world.crm.intercept((request, _, next) => {
+    if (request.method === 'PATCH') request.body.name ??= null;
+    next();
+  });
+  world.want([MORE]);
+  const { id, code, outcomes } = await world.cycle();
+  expect([code, outcomes]).toMatchObject([4, [{ status: 'mismatch', read: { name: null, seats: 20 } }]]);
+  expect(await world.run(['verify', id])).toMatchObject({
+    code: 4,
+    stdout: expect.stringContaining('name: Ada, read back (null)'),
+  });
+
+  expect((await world.cycle()).outcomes).toMatchObject([{ status: 'verified', changed: ['name'] }]);
+  expect(world.crm.contacts()).toMatchObject([MORE]);
+});
