@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { LiveItem, Reader, Write } from '../../runner/model/adapter.ts';
-import { InputError } from '../../runner/model/errors.ts';
+import { InputError, ValueError } from '../../runner/model/errors.ts';
 import type { Spec } from '../../runner/model/spec.ts';
 import { pathOf } from './fields.ts';
 import { filesIn, type Listing, Tree } from './tree.ts';
@@ -77,6 +77,11 @@ export function writeProblem(write: Write, files: Files): string | undefined {
   const path = pathOf(write.values);
   const problem = files.forbids(path) ?? (write.op === 'delete' ? undefined : contentProblem(write));
   return problem && aboutPath(path, problem);
+}
+
+export function vetContent(write: Write): void {
+  const problem = contentProblem(write);
+  if (problem) throw new ValueError(aboutPath(pathOf(write.values), problem), 'give it text of at most 10 MiB');
 }
 
 function contentProblem({ changes: { content } }: Write): string | undefined {

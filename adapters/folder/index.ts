@@ -27,6 +27,7 @@ export const folder: Adapter<FolderConfig> = {
     actsAs: 'the user that runs the apply job',
     checksPermission: true,
   }),
+  vetter: async () => (await import('../files/records.ts')).vetContent,
   reader: async (connection) => (await import('./disk.ts')).folderReader(connection),
   writer: async (connection) => (await import('./writer.ts')).folderWriter(connection),
 };

@@ -18,6 +18,7 @@ export const git: Adapter<GitConfig> = {
       checksPermission: true,
     };
   },
+  vetter: async () => (await import('../files/records.ts')).vetContent,
   reader: async (connection) => (await import('./branch.ts')).gitReader(connection),
   writer: async (connection) => (await import('./writer.ts')).gitWriter(connection),
 };

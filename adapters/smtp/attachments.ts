@@ -28,17 +28,22 @@ function listed(entry: Data): { name: string; hash: string } {
 export async function loadAttachments(folder: string, entries: readonly Data[]): Promise<Attachment[]> {
   const attachments: Attachment[] = [];
   let bytes = 0;
-  for (const { name, hash } of entries.map(listed)) {
+  for (const [index, { name, hash }] of entries.map(listed).entries()) {
+    // By its place, since a file's name can be sensitive.
+    const which = `attachment ${index + 1}`;
     const path = resolve(folder, name);
     const stats = await lstat(path).catch(() => undefined);
     if (!stats?.isFile()) {
-      throw new ValueError(`the attachment "${name}" is not a regular file`, 'commit it to `target.attachments`');
+      throw new ValueError(`${which} is not a regular file`, 'commit it to `target.attachments`');
     }
     bytes += stats.size;
     if (bytes > MAX_ATTACHED_BYTES) throw new ValueError('the attachments are over 25 MiB', 'send a link');
     const content = await readFile(path);
     if (sha256(content) !== hash) {
-      throw new ValueError(`the attachment "${name}" does not have the reviewed hash`, 'propose the mail again');
+      throw new ValueError(
+        `${which} does not have the listed hash`,
+        "propose the mail with the file's present SHA-256",
+      );
     }
     attachments.push({ filename: name, content });
   }

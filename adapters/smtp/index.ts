@@ -14,6 +14,10 @@ export const smtp: Adapter<SmtpConfig> = {
     checksPermission: config.auth?.write !== undefined,
     bound: { readback: endpointOf(config, environment, 'read').address },
   }),
+  async vetter(connection) {
+    const { compose } = await import('./compose.ts');
+    return (write) => compose(connection, write);
+  },
   reader: async (connection) => (await import('./reader.ts')).smtpReader(connection),
   writer: async (connection) => (await import('./writer.ts')).smtpWriter(connection),
 };

@@ -110,6 +110,11 @@ export interface Adapter<Config = unknown> {
   capabilities(config: Config): Capabilities;
   /** Where this identity's requests would go. It needs no credential of the other identity, and both must agree. */
   resolve(config: Config, environment: Environment, identity: 'read' | 'write'): ResolvedTarget;
+  /**
+   * For the planner: a check that throws a `ValueError` for a write that the write half would refuse for its values
+   * alone. It uses no credential and no network, and its message quotes no value but the key.
+   */
+  vetter?(connection: Connection<Config>): Promise<(write: Write) => unknown>;
   reader(connection: Connection<Config>): Promise<Reader>;
   writer(connection: Connection<Config>): Promise<Writer>;
 }

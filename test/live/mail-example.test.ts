@@ -54,13 +54,26 @@ it('shows the whole mail, sends it once, and cannot undo it', async () => {
   ]);
 });
 
+it.each([
+  [
+    { attachments: [{ name: 'invoice-2041.txt', sha256: '0'.repeat(64) }] },
+    'attachment 1 does not have the listed hash',
+  ],
+  [{ to: ['two words@example.org'] }, '"to" holds something other than one plain address'],
+])('proposes no mail with %j', async (change, message) => {
+  const { mailpit, world } = await withMailpit();
+  world.write({ 'request.json': JSON.stringify([{ ...request, ...change }]) });
+  expect(await world.run(['propose', ...INPUT])).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+  expect([(await world.apply()).outcomes, await mailpit.messages()]).toEqual([[], []]);
+});
+
 it('sends nothing when the attachment changes after the review', async () => {
   const { mailpit, world } = await withMailpit();
   await world.approve((await world.propose(...INPUT)).plan);
   await world.push({ [INVOICE]: 'Pay to another account.' });
   expect(await world.apply()).toMatchObject({
     code: 4,
-    outcomes: [{ status: 'failed', reason: expect.stringContaining('reviewed hash') }],
+    outcomes: [{ status: 'failed', reason: expect.stringContaining('listed hash') }],
   });
   expect(await mailpit.messages()).toEqual([]);
 });

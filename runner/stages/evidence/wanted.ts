@@ -32,9 +32,13 @@ export class Wanted {
       return step();
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
-      this.#bad.push({ index, error });
+      this.noteBad(index, error);
       return undefined;
     }
+  }
+
+  noteBad(index: number, error: ValueError): void {
+    this.#bad.push({ index, error });
   }
 
   /** Lists the bad rows where the spec says to skip them, and throws otherwise. */

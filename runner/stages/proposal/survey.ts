@@ -8,6 +8,7 @@ import type { Surroundings } from '../run.ts';
 import type { Changes } from './changes.ts';
 import { diff } from './diff.ts';
 import { respectCorrections, respectRejections } from './respect.ts';
+import { vet } from './vet.ts';
 
 export interface Survey {
   observation: Observation;
@@ -23,7 +24,7 @@ export async function survey(
   planKey: string | undefined,
 ): Promise<Survey> {
   const evidence = await readEvidence(spec, surroundings, input);
-  const wanted = diff(spec, evidence, memory);
+  const wanted = await vet(spec, surroundings, evidence, diff(spec, evidence, memory));
   // A request is news by itself, so it may ask to overwrite a correction. A person still has to confirm that.
   const news = input ? wanted : respectCorrections(spec, memory, wanted);
   const { at, window, target, live } = evidence;

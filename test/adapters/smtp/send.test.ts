@@ -61,7 +61,7 @@ describe('sending', () => {
     [{ from: 'A\r\nBcc: spy@example.net <robot@example.com>' }, 'one plain address'],
     [{ to: [] }, 'no recipient'],
     [{ bcc: ['ANN@example.org'] }, 'twice'],
-    [attach('forward.eml', sha256('other')), 'does not have the reviewed hash'],
+    [attach('forward.eml', sha256('other')), 'does not have the listed hash'],
     [attach('../forward.eml'), 'not a file name'],
     [attach('link.txt'), 'not a regular file'],
     [attach('missing.txt'), 'not a regular file'],
