@@ -7,7 +7,12 @@ import type { EndpointConfig } from './schema.ts';
 export function addressFault(address: string, config: EndpointConfig): { message: string; fix: string } | undefined {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.protocol !== 'https:' && url?.protocol !== 'http:') {
-    return { message: 'is not an http or https URL', fix: 'write it like https://api.example.com/v1' };
+    return {
+      message: 'is not an http or https URL',
+      fix: address.includes('$')
+        ? 'write { env: NAME } to take the whole address from a variable'
+        : 'write it like https://api.example.com/v1',
+    };
   }
   if (url.username || url.password || url.search || url.hash) {
     return { message: 'holds a login, a query or a fragment', fix: 'move credentials to `auth`, queries to the paths' };

@@ -92,7 +92,11 @@ export class Query {
     const selected = this.#select(scope);
     if (this.config.item !== undefined) return selected === undefined ? [] : [selected];
     if (Array.isArray(selected)) return selected;
-    throw new ValueError(`\`${this.config.items ?? 'body'}\` is not a list`, 'point `items` at the list in the answer');
+    const source = this.config.items ?? 'body';
+    const inner = selected !== undefined && isMap(selected) ? Object.entries(selected) : [];
+    const [meant] = inner.find(([name, value]) => Array.isArray(value) && /^[a-z_]{1,30}$/i.test(name)) ?? [];
+    const hint = meant ? `, such as \`items: ${source}.${meant}\`` : '';
+    throw new ValueError(`\`${source}\` is not a list`, `point \`items\` at the list in the answer${hint}`);
   }
 
   #totalOf(scope: Scope, { headers }: Reply): number | undefined {

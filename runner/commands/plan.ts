@@ -58,10 +58,10 @@ export async function plan(
       runs.push({ ...empty, exit: exitFor(error), problems: problemsIn(error, empty.spec) });
     }
   }
-  const describe = ({ spec, shown, refusal, skipped }: Planned): string[] => [
+  const describe = ({ spec, shown, leftOut, refusal, skipped }: Planned): string[] => [
     ...(skipped ? [`${colors.bold(spec)}: skipped, since it needs --input`] : []),
     ...shown.map((draft) => renderDraft(draft, colors)),
-    ...(refusal ? [`${colors.bold(spec)}\n${renderRefusal(refusal, colors)}`] : []),
+    ...(refusal ? [`${colors.bold(spec)}\n${renderRefusal(withoutListed(refusal, leftOut), colors)}`] : []),
   ];
   return {
     exit: highest(runs.map(({ exit }) => exit)),
@@ -69,6 +69,12 @@ export async function plan(
     text: () => runs.flatMap(describe).join('\n\n'),
     problems: runs.flatMap(({ problems }) => problems),
   };
+}
+
+/** The draft above it has named those records already. */
+function withoutListed(refusal: Refusal, leftOut: readonly LeftOut[]): Refusal {
+  const listed = new Set(leftOut.map(({ key }) => key));
+  return { ...refusal, keys: refusal.keys?.filter((key) => !listed.has(key)) };
 }
 
 async function dryRun(runtime: Runtime, root: string, spec: Spec, input: Input | undefined): Promise<Partial<Planned>> {

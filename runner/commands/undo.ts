@@ -14,7 +14,7 @@ export function undo(runtime: Runtime, prefix: string, options: Asked): Promise<
     if (!outcomes) {
       throw new InputError({
         message: `plan ${shortId(ref.id)} is ${state}, so it has no writes to undo`,
-        fix: 'to stop a plan, close its pull request or revert its merge',
+        fix: `to stop a plan, ${run.settings.forge.type === 'git' ? 'run `writepath reject`' : 'close its pull request'} or revert its merge`,
       });
     }
     const turn: Turn = {

@@ -4,7 +4,8 @@ export const DEEPEST = 64;
 const MOST_KEYS = 1000;
 
 export const TOO_DEEP = `there are more than ${DEEPEST} levels of nesting`;
-export const QUOTE_IT = "put single quotes around a value that starts with a sign or a quote, or holds ': ' or ' #'";
+export const QUOTE_IT =
+  "put single quotes around a value that starts with a sign or a quote, or holds ': ', ' #' or braces";
 export const KEEP_DATA_OUT = 'keep data in a file of its own, and read it as evidence';
 
 /** The library's own messages can quote the file, and the file can hold a pasted secret. */
@@ -26,9 +27,9 @@ export interface Flaw {
 }
 
 function syntaxFlaws({ errors }: Document): Flaw[] {
-  // One tab upsets every line after it.
+  // One error upsets the lines after it, and only a tab is known to be a cause of its own.
   const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
-  return (tabs.length > 0 ? tabs : errors).map(({ code, pos: [offset] }) => {
+  return (tabs.length > 0 ? tabs : errors.slice(0, 1)).map(({ code, pos: [offset] }) => {
     const [message, fix] = SYNTAX[code] ?? ['this is not valid YAML', `check the indentation, or ${QUOTE_IT}`];
     return { offset, message, fix };
   });

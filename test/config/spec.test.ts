@@ -77,6 +77,7 @@ test.each([
   ['name: row.name', 'name: row.name\n    name: row.other', /^11: this key occurs twice/],
   ['row.status != "lead"', '! row.lead', /^6: YAML takes a leading `!` for a tag/],
   ['row.status != "lead"', '!row.lead', /^6: YAML takes a leading `!` for a tag/],
+  ['get: "/contacts/{id}"', 'get: /contacts/{id}', /^21: this is not valid YAML.*quotes.*braces/],
   ['name: row.name', 'name: "a" + row.name', /^10: this is not valid YAML.*single quotes/],
   ['name: row.name', 'name: "\\ud800"', /^10: .*half of a Unicode/],
   [end, `${end}---\nversion: 1`, /^36: a second document/],

@@ -77,7 +77,7 @@ test('a result puts what is open first, with what was read back', () => {
                   seats: 10 → 20, read back 10
       verified  ~ update ada@example.com
                   seats: 10 → 20
-      next: look at the open records in the target, then run \`writepath verify 0123456789ab\`"
+      next: look at the open records in the target and at the spec's fields, then run \`writepath verify 0123456789ab\`"
   `);
 });
 
@@ -95,6 +95,11 @@ test('refused, nothing to do and has not run look different', () => {
 
     contacts: has not run"
   `);
+});
+
+test('a plan whose finding was closed is not called open', () => {
+  const recent = [{ plan: REF, at: AT, as: 'open' }];
+  expect(renderStatus([standing({ recent })], NOW, plain)).toContain('3 hours ago, all closed since');
 });
 
 test('the log groups the outcomes of a result, and reports tampering', () => {

@@ -160,7 +160,12 @@ function describe(account: Account, { plans, leftOut, waiting }: Proposed, color
         `${name}: plan ${shortId(offered.ref.id)} (${effect(countOperations(offered.plan.operations))}) ${whereItStands(offered)}`,
     ),
     ...(waiting > 0 ? [`${name}: ${plural(waiting, 'newer change')} behind it`] : []),
-    ...leftOut.slice(0, MOST_LISTED).map(({ key, reason }) => `${name}: left out ${inert(key)}: ${inert(reason)}`),
+    ...leftOut
+      .slice(0, MOST_LISTED)
+      .map(
+        ({ key, cause, reason }) =>
+          `${name}: ${cause === 'cannot-undo' ? 'cannot fully undo' : 'left out'} ${inert(key)}: ${inert(reason)}`,
+      ),
     ...(leftOut.length > MOST_LISTED
       ? [`${name}: left out ${leftOut.length - MOST_LISTED} more; \`writepath plan\` lists them`]
       : []),

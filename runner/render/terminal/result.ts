@@ -1,7 +1,7 @@
 import type { Colors } from 'picocolors/types.js';
 import { isOpen, type Outcome, type Result } from '../../model/entry.ts';
 import { shortId } from '../../model/layout.ts';
-import { tallyOf } from '../../model/summary.ts';
+import { type Tally, tallyOf } from '../../model/summary.ts';
 import { fit, more } from '../markdown.ts';
 import { describeField, worstFirst, writtenFields } from '../outcomes.ts';
 import { describeAuthority, resultRemarks } from '../result.ts';
@@ -25,6 +25,12 @@ export function renderOutcome(outcome: Outcome, colors: Colors): string {
   ]);
 }
 
+function nextStep({ mismatch, unknown }: Tally, id: string): string {
+  if (mismatch + unknown === 0) return 'put right what the reasons name, then propose again';
+  const spec = mismatch > 0 ? " and at the spec's fields" : '';
+  return `look at the open records in the target${spec}, then run \`writepath verify ${id}\``;
+}
+
 export function renderResult(result: Result, colors: Colors): string {
   const { plan, authority, outcomes } = result;
   const id = shortId(plan.id);
@@ -38,7 +44,7 @@ export function renderResult(result: Result, colors: Colors): string {
     ...resultRemarks(result, inert),
     ...shown,
     more(outcomes, shown, `; see \`writepath show ${id}\``),
-    open > 0 && `next: look at the open records in the target, then run \`writepath verify ${id}\``,
+    open > 0 && `next: ${nextStep(tally, id)}`,
   ]);
   return lines([`${colors.bold(inert(plan.spec))}: plan ${id}: ${colors[hue](tallied(tally))}`, indented(body)]);
 }

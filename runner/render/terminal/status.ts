@@ -37,7 +37,7 @@ function specStatus(standing: SpecStanding, now: Date, colors: Colors): string {
     }),
     ...findings.map(
       ({ plan, open, since, pull }) =>
-        `${shortId(plan.id)}  ${colors.red(`left ${plural(open, 'operation')} open`)} ${when(since)}${at(pull)}`,
+        `${shortId(plan.id)}  ${colors.red(`left ${plural(open, 'operation')} open`)} ${when(since)}: see \`writepath show ${shortId(plan.id)}\`${at(pull)}`,
     ),
     claim && `${shortId(claim.plan.id)}  applying: claimed ${when(claim.at)}, deadline ${when(claim.deadline)}`,
     ...waitingPlans(standing).map(({ id, state, counts, expiresAt, pull }) => {
@@ -50,7 +50,10 @@ function specStatus(standing: SpecStanding, now: Date, colors: Colors): string {
       .filter(({ plan }) => !findings.some((finding) => finding.plan.id === plan.id))
       .map(({ plan, as, at: ended, reason }) =>
         colors[as === 'refused' ? 'red' : 'dim'](
-          `${shortId(plan.id)}  ${as} ${when(ended)}${reason ? `: ${inert(reason)}` : ''}`,
+          // Its finding is gone, so nothing of it is open now.
+          as === 'open'
+            ? `${shortId(plan.id)}  left operations open ${when(ended)}, all closed since`
+            : `${shortId(plan.id)}  ${as} ${when(ended)}${reason ? `: ${inert(reason)}` : ''}`,
         ),
       ),
     corrections && `${leftAlone(corrections.count)}: ${corrections.keys.map(name).join(', ')}`,

@@ -46,8 +46,9 @@ export async function checkWorkflows(project: Project & { settings: Settings }):
   const used =
     project.settings.forge.type === 'github' || existsSync(join(project.root, '.github/workflows', PLAN_WORKFLOW));
   if (!used) return [];
+  const otherwise = project.settings.forge.type === 'github' ? '' : '; or delete the workflows, if nothing runs them';
   const stale = (await staleWorkflows(project)).map((path) =>
-    problem(`${path} is missing or stale`, 'run `writepath workflows`, and commit'),
+    problem(`${path} is missing or stale`, `run \`writepath workflows\`, and commit${otherwise}`),
   );
   return orOk(stale, 'the workflows match the specs');
 }

@@ -56,12 +56,12 @@ export function logLines(entries: readonly Entry[]): LogLine[] {
       case 'recheck':
         return entry.outcomes.map((outcome) => ({ ...line, outcome, detail: entry.dismissed }));
       case 'claim':
-        return [{ ...line, approver: entry.authority.approver, detail: entry.authority.tier }];
+        return [{ ...line, approver: entry.authority.approver, detail: `tier ${entry.authority.tier}` }];
       case 'proposal':
         return [
           {
             ...line,
-            detail: [entry.tier, entry.request.by && `asked by ${entry.request.by}`, entry.request.reason]
+            detail: [`tier ${entry.tier}`, entry.request.by && `asked by ${entry.request.by}`, entry.request.reason]
               .filter(Boolean)
               .join(', '),
           },

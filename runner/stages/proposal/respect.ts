@@ -54,7 +54,7 @@ export function respectRejections(
     return id
       ? {
           cause: 'rejected',
-          reason: `it was turned down in plan ${shortId(id)}; \`writepath lift ${shortId(id)}\` asks again`,
+          reason: `it was in plan ${shortId(id)}, and was turned down or undone; \`writepath lift ${shortId(id)}\` asks again`,
         }
       : undefined;
   });
