@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { httpSource } from '../../../adapters/http/source.ts';
 import { connectionFor, idsUpTo, numbered, open, serve, write } from './support.ts';
@@ -17,6 +18,17 @@ test('looks up by key, and gives each candidate once when the filter is ignored'
   const found = await reader.list([{ email: 'a+b&c=d@example.com' }, { email: 'z@example.com' }]);
   expect(found.map(({ id }) => id)).toEqual(['1', '2']);
   expect(api.requests.map(({ query }) => query.email).sort()).toEqual(['a+b&c=d@example.com', 'z@example.com']);
+});
+
+test('any text in a query arrives as that one value', async () => {
+  const { api, reader } = await target({ find: { get: `${find.get}&team=ours` } }, () => ({ body: [] }));
+  const piece = fc.oneof(fc.constantFrom(...'&=#?+%;/\\ \r\n', '%26', '{id}', 'team'), fc.string({ unit: 'binary' }));
+  const property = fc.asyncProperty(fc.array(piece, { minLength: 1 }), async (pieces) => {
+    await reader.list([{ email: pieces.join('') }]);
+    const { pathname, searchParams } = new URL(api.requests.pop().url, api.url);
+    expect([pathname, ...searchParams].flat()).toEqual(['/things', 'email', pieces.join(''), 'team', 'ours']);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 test('a 404 from `find` means "no such record" only if the spec says so', async () => {

@@ -1,4 +1,5 @@
 import { Decimal } from 'decimal.js';
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import type { Database } from './database.ts';
 import { contacts, create, update } from './table.ts';
@@ -36,6 +37,23 @@ export function valueCases(database: () => Database) {
       expect(await send([write])).toEqual([ACCEPTED]);
       expect(await items()).toEqual([{ id: 1n, email: 'a', value: write.changes.value }]);
     }
+  });
+
+  it('keeps any text as text, as a key, an id, a value and an element', async () => {
+    const { send, stored } = await contacts(database(), 'email text primary key, note text, tags text[], data jsonb');
+    const piece = fc.oneof(
+      fc.constantFrom(...`'"\\;{},%_\n`, '--', '$1', '$$', 'NULL', HOSTILE),
+      fc.string({ unit: 'grapheme' }),
+    );
+    const texts = fc
+      .sample(fc.array(piece, { maxLength: 6 }), { seed: 1, numRuns: 100 })
+      .map((pieces) => pieces.join(''));
+    const valuesOf = (text) => ({ note: text, tags: [text], data: { [text]: text } });
+    const keyOf = (text, index) => `${String(index).padStart(3, '0')}${text}`;
+    await send(texts.map((text, index) => create(keyOf(text, index))));
+    await send(texts.map((text, index) => update(keyOf(text, index), keyOf(text, index), valuesOf(text))));
+    const rows = (await stored()).sort((a, b) => (a.email < b.email ? -1 : 1));
+    expect(rows).toEqual(texts.map((text, index) => ({ email: keyOf(text, index), ...valuesOf(text) })));
   });
 
   it("keeps a timestamp without a zone in the spec's zone", async () => {
