@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import type { Permission, Reader, Write, Writer } from '../../model/adapter.ts';
 import type { Authority, Result } from '../../model/entry.ts';
 import { OutageError } from '../../model/errors.ts';
@@ -42,10 +43,21 @@ function isProtected(run: Run): Promise<boolean> {
   return probe;
 }
 
+const stops = new WeakMap<AbortSignal, Promise<undefined>>();
+
+/** Resolves when the run is told to stop. A sweep of any number of plans adds one listener. */
+function stopOf(signal: AbortSignal): Promise<undefined> {
+  const stop = stops.get(signal) ?? once(signal, 'abort').then(() => undefined);
+  stops.set(signal, stop);
+  return stop;
+}
+
 function lingering(surroundings: Surroundings, grace: number): Surroundings {
   const { signal, clock } = surroundings;
   const controller = new AbortController();
-  signal.addEventListener('abort', () => void clock.sleep(grace).then(() => controller.abort()), { once: true });
+  void stopOf(signal)
+    .then(() => clock.sleep(grace))
+    .then(() => controller.abort());
   return { ...surroundings, signal: controller.signal };
 }
 
@@ -121,9 +133,12 @@ async function withTarget(
 
   const { transactional = false } = adapterOf(spec).capabilities(spec.document.target);
   const progress = (text: string): void => run.progress(`${spec.name}: ${text}`);
-  // An outage of the forge does not take an approval back.
+  // An outage of the forge does not take an approval back, and its silence must not hold up a stopped run's result.
   const unlessDown = (): Promise<string | undefined> =>
-    withdrawal().catch((error) => (error instanceof SettingsChanged ? error.message : undefined));
+    Promise.race([
+      withdrawal().catch((error) => (error instanceof SettingsChanged ? error.message : undefined)),
+      stopOf(signal),
+    ]);
   const waves = new Waves(
     {
       spec,
