@@ -114,7 +114,9 @@ function abortWhenSilent(streams: Readable[], patience: number, abort: AbortCont
 /** What git said, on one line, without progress and hints. */
 export function complaint({ stderr, code }: GitResult): string {
   const lines = stderr.split(/[\r\n]+/).map((line) => line.replace(/^(fatal|error): /, '').trim());
-  const said = lines.filter((line) => line && !/^hint:|^remote:$|\d+% \(|, done\.$|Total \d+/.test(line));
+  const said = lines.filter(
+    (line) => line && !/^hint:|^remote:$|\d+% \(|, done\.$|Total \d+|^Delta compression/.test(line),
+  );
   return said.slice(-6).join('; ').slice(0, 1000) || `exit code ${code}`;
 }
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Announced, Entry } from '../../model/entry.ts';
 import { OutageError } from '../../model/errors.ts';
-import { ledgerBranch, PROBE_BRANCH, planFolder, shortId } from '../../model/layout.ts';
+import { ledgerBranch, PROBE_BRANCH, planBranch, planFolder, shortId } from '../../model/layout.ts';
 import type { Role } from '../../model/settings.ts';
 import type { KeyPair } from '../../model/signature.ts';
 import type { Clock } from '../../model/time.ts';
@@ -79,7 +79,14 @@ export class Recorder {
         files[MEMORY.file] = checkpointFile(MEMORY, memory, spec, parent, this.signer);
     }
     const commit = await remote.repository.commit({ parent, message: messageFor(events), files, at: this.clock.now() });
-    await this.#push(commit, cargo.branches ?? {});
+    await this.#push(
+      commit,
+      cargo.branches ?? {},
+      this.#chores(
+        commit,
+        events.some(({ kind }) => kind === 'claim'),
+      ),
+    );
     this.riders = [];
     this.ledger = new Ledger(remote, spec, keyring, commit, summary, memory);
   }
@@ -116,19 +123,24 @@ export class Recorder {
     }));
   }
 
-  async #push(commit: string, others: Record<string, string>): Promise<void> {
+  async #push(commit: string, others: Record<string, string>, chores: Record<string, string | null>): Promise<void> {
     const { remote, spec, tip } = this.ledger;
     const branch = ledgerBranch(spec);
     for (let attempt = 1; ; attempt++) {
-      // The first ledger brings the branch that apply will try to rewind, which saves apply a push.
-      const startsProbe = tip === undefined && attempt === 1 && !remote.tips.branches.has(PROBE_BRANCH);
-      const branches = { ...others, [branch]: commit, ...(startsProbe && { [PROBE_BRANCH]: commit }) };
+      const branches = { ...(attempt === 1 && chores), ...others, [branch]: commit };
       const pushed = await remote.repository.push(branches);
       if (pushed.status === 'pushed') {
-        remote.tips = { ...remote.tips, branches: new Map([...remote.tips.branches, ...Object.entries(branches)]) };
+        const known = new Map(remote.tips.branches);
+        for (const [name, id] of Object.entries<string | null>(branches))
+          id === null ? known.delete(name) : known.set(name, id);
+        remote.tips = { ...remote.tips, branches: known };
         return;
       }
-      remote.tips = await remote.repository.fetch();
+      remote.tips = await remote.repository.fetch().catch((error: unknown) => {
+        // Pushing the same commit again is safe, and giving up could lose a result or spend an approval.
+        if (attempt === PUSH_ATTEMPTS || !(error instanceof OutageError)) throw error;
+        return remote.tips;
+      });
       const found = remote.tips.branches.get(branch);
       if (found !== tip) {
         // A claim holds a nonce, so finding its commit there proves that this run's push went through.
@@ -139,6 +151,18 @@ export class Recorder {
       // A rival's push may hold the branch's lock without having moved it yet.
       await this.clock.sleep(100 * attempt);
     }
+  }
+
+  /** Changes to other branches that are worth no push of their own, and no second attempt. */
+  #chores(commit: string, isClaim: boolean): Record<string, string | null> {
+    const { remote, tip, summary } = this.ledger;
+    const { branches } = remote.tips;
+    // The first ledger brings the branch that apply will try to rewind.
+    if (tip === undefined) return branches.has(PROBE_BRANCH) ? {} : { [PROBE_BRANCH]: commit };
+    // Every fetch lists the plans' branches, so those of written plans go when the next plan is claimed.
+    const written = isClaim ? summary.recent.filter(({ as }) => as === 'verified' || as === 'open') : [];
+    const spent = written.map(({ plan }) => planBranch(plan)).filter((name) => branches.has(name));
+    return Object.fromEntries(spent.map((name) => [name, null]));
   }
 }
 
