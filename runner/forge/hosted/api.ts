@@ -5,6 +5,7 @@ import type { Client } from '../client.ts';
 type Parameters = Record<string, unknown>;
 
 const MAX_PAGES = 100;
+const ERROR_FIELDS = ['message', 'error', 'errors', 'status', 'url', 'documentation_url'];
 const FIXES: Record<number, string> = {
   401: 'set WRITEPATH_FORGE_TOKEN or GITHUB_TOKEN to a valid token',
   403: 'let the token write pull requests and issues; after a rate limit, try again later',
@@ -88,8 +89,10 @@ export class Api {
   }
 }
 
-/** Octokit hands on a proxy's sign-in page, or JSON that was cut off, as if it were an answer. */
+/** Octokit hands on a proxy's sign-in page, its error under status 200, or JSON that was cut off, as an answer. */
 function json<T>(data: T): T {
   if (typeof data !== 'object' || data === null) throw new Error('the answer is not JSON');
+  if (!Array.isArray(data) && Object.keys(data).every((key) => ERROR_FIELDS.includes(key)))
+    throw new Error(`the answer holds no data: ${JSON.stringify(data)}`);
   return data;
 }

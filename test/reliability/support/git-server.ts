@@ -60,7 +60,8 @@ async function converse(network, bare, socket) {
     if (fault.kind.startsWith('reset')) socket.destroy();
     else if (fault.kind === 'cut-off') socket.end(answer.subarray(0, answer.length / 2));
     else if (fault.kind === 'wrong-body') socket.end(fault.body);
-    else if (!fault.kind.startsWith('timeout')) socket.end(packet('ERR the server is busy'));
+    else if (fault.kind.startsWith('timeout')) network.unanswered.add(socket);
+    else socket.end(packet('ERR the server is busy'));
   };
   git.stdout.on('data', (chunk) => {
     if (!fault?.kind) socket.write(chunk);

@@ -51,6 +51,8 @@ export class Network {
   #busy = new Set();
   #servers = [];
   #sockets = new Set();
+  /** Connections that will get no answer. */
+  readonly unanswered = new Set();
 
   /** `observe` may add to each step what the world was like when it arrived. */
   constructor(readonly observe: (step: Step) => void) {}
@@ -70,6 +72,8 @@ export class Network {
 
   /** Waits until every request that is on its way has had its effect. */
   async settle() {
+    for (const socket of this.unanswered) socket.destroy();
+    this.unanswered.clear();
     while (this.#busy.size > 0) await Promise.allSettled(this.#busy);
     for (const { store } of this.#late.splice(0)) await store();
   }
@@ -124,7 +128,7 @@ export class Network {
         return response.destroy();
       case 'timeout':
       case 'timeout-after':
-        return;
+        return this.unanswered.add(response);
       case 'throttle':
         return reply(429, '{"message":"slow down"}', { 'retry-after': '1' });
       case 'error':

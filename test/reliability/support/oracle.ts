@@ -121,7 +121,8 @@ function* unrecordedRefusals({ entries, pulls, runs }) {
   for (const [index, { command, json, after, reachedGit }] of runs.entries()) {
     const { refusals = [], problems = [] } = (reachedGit && json?.specs?.[0]) || {};
     const role = command === 'apply' ? 'apply' : 'plan';
-    for (const { code, plan } of problems.length > 0 ? [{ code: 'cannot-run' }] : refusals) {
+    const couldNotRun = problems.some(({ message }) => message !== 'the run was told to stop');
+    for (const { code, plan } of couldNotRun ? [{ code: 'cannot-run' }] : refusals) {
       const last = entries.findLast(
         (entry) =>
           entry.commit <= after &&
