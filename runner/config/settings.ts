@@ -18,15 +18,22 @@ function* repeats(entries: [Path, unknown][], fix: string): Generator<SpecMistak
   }
 }
 
+function identityOn({ type }: Settings['forge']): 'sshKey' | 'id' {
+  return type === 'git' ? 'sshKey' : 'id';
+}
+
 function* checkApprovers({ forge, approvers }: Settings, knowsForge: boolean): Generator<SpecMistake> {
-  const needed = forge.type === 'git' ? 'sshKey' : 'id';
+  const needed = identityOn(forge);
   const fixes = {
     id: "add the account's numeric id, which `writepath init` looks up",
     sshKey: 'add the one line of their .pub file',
   };
+  const someoneCan = approvers.some((approver) => approver[needed] !== undefined);
   for (const [index, approver] of approvers.entries()) {
     const path = ['approvers', index];
-    if (knowsForge && approver[needed] === undefined) {
+    // Someone who is known only to another kind of forge may stay listed, and cannot approve here.
+    const isElsewhere = someoneCan && (approver.id ?? approver.sshKey) !== undefined;
+    if (knowsForge && approver[needed] === undefined && !isElsewhere) {
       const message = `${nameOf(path)} lacks \`${needed}\`, by which ${forge.type} tells who merged`;
       yield { path: [...path, needed], message, fix: fixes[needed] };
     }
@@ -91,5 +98,6 @@ export function parseSettings(text: string): Settings {
   ];
   const all = yaml.placed([...mistakes, ...deeper.filter(({ path }) => !isFaulty(path))]);
   if (all.length > 0) throw new InputError(all);
-  return settings;
+  const identity = identityOn(settings.forge);
+  return { ...settings, approvers: settings.approvers.filter((approver) => approver[identity] !== undefined) };
 }

@@ -19,6 +19,13 @@ test('reads settings for a forge and for plain git', () => {
   expect(check(git('ssh-ed25519 AAAAC3Nz alice@example.com\n'))).toEqual([]);
 });
 
+test('someone who is listed for another kind of forge is no approver', () => {
+  const both = `${SETTINGS}  - { login: bob, sshKey: ssh-ed25519 AAAAC3Nz }\n`;
+  expect(parseSettings(both).approvers).toMatchObject([{ login: 'alice' }]);
+  expect(parseSettings(both.replace('github', 'git')).approvers).toMatchObject([{ login: 'bob' }]);
+  expect(check(`${SETTINGS}  - { login: bob }\n`)).toEqual([expect.stringMatching(/^8: .*lacks `id`/)]);
+});
+
 test.each([
   [', id: 583231', '', /^7: `approvers\[0\]` lacks `id`/],
   ['583231', '"583231"', /^7: .*must be a whole number/],
