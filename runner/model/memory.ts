@@ -70,6 +70,7 @@ export function remember(memory: Memory, entry: Entry): void {
         else memory.open.delete(outcome.key);
         if (outcome.stale) memory.stale.set(outcome.key, entry.plan.id);
         if (outcome.status === 'verified' && !wasRefused) rememberWrite(memory, outcome);
+        if (outcome.status === 'mismatch' && entry.kind === 'result') rememberLanded(memory, outcome);
       }
       return;
     case 'end':
@@ -99,4 +100,17 @@ function rememberWrite({ written, stale }: Memory, { op, key, after, read, chang
     values[name] = shortened(valueAt(read, name) ?? value);
   }
   written.set(key, { values, created: former?.created ?? op !== 'update' });
+}
+
+/** The fields of a mismatch that did read back as planned are our doing, and must not pass for a correction later. */
+function rememberLanded({ written }: Memory, { key, after, read, changed }: Outcome): void {
+  const former = written.get(key);
+  if (!former) return;
+  const values = { ...former.values };
+  for (const name of changed) {
+    const found = valueAt(read, name);
+    if (found !== undefined && digestOf(found) === digestOf(valueAt(after, name) ?? null))
+      values[name] = shortened(found);
+  }
+  written.set(key, { ...former, values });
 }

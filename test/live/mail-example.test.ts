@@ -59,7 +59,7 @@ it.each([
     { attachments: [{ name: 'invoice-2041.txt', sha256: '0'.repeat(64) }] },
     'attachment 1 does not have the listed hash',
   ],
-  [{ to: ['two words@example.org'] }, '"to" holds something other than one plain address'],
+  [{ to: ['archive@example.com'] }, 'the mail names a recipient twice'],
 ])('proposes no mail with %j', async (change, message) => {
   const { mailpit, world } = await withMailpit();
   world.write({ 'request.json': JSON.stringify([{ ...request, ...change }]) });

@@ -61,4 +61,6 @@ test('a field that our own write cleared is a mismatch, and no correction', asyn
 
   expect((await world.cycle()).outcomes).toMatchObject([{ status: 'verified', changed: ['name'] }]);
   expect(world.crm.contacts()).toMatchObject([MORE]);
+  world.want([ADA]);
+  expect(await world.plan()).toMatchObject({ operations: [{ changed: ['seats'] }], leftOut: [] });
 });
