@@ -5,7 +5,6 @@ import { adapters } from '../adapters/index.ts';
 import { sha256 } from '../runner/model/canonical.ts';
 import { planSchema } from '../runner/model/plan.ts';
 import { plannerEntrySchema } from '../runner/model/planner-entry.ts';
-import type { Schema } from '../runner/model/schema.ts';
 import { settingsSchema } from '../runner/model/settings.ts';
 import { specSchema } from '../runner/model/spec.ts';
 import { VALIDATOR_OPTIONS } from '../runner/model/validator.ts';
@@ -13,12 +12,18 @@ import { sources } from '../runner/stages/evidence/sources.ts';
 
 const PARTS = [...Object.values(adapters), ...Object.values(sources)].map(({ schema }) => schema);
 
-/** The schemas that the runner checks its own files against. Each validator is a file, read only when it is used. */
-const SCHEMAS = new Map<string, Schema>(
-  [specSchema, settingsSchema, planSchema, plannerEntrySchema, ...PARTS].map((schema) => [
-    `validator-${sha256(JSON.stringify(schema)).slice(0, 16)}`,
-    schema,
-  ]),
+/**
+ * The schemas that the runner checks its own files against. Each validator is a file, read only when it is used. Most
+ * of its code builds errors, so a far smaller one that only says yes or no goes first. Under `not`, ajv builds none.
+ */
+const SCHEMAS = new Map<string, object>(
+  [specSchema, settingsSchema, planSchema, plannerEntrySchema, ...PARTS].flatMap((schema) => {
+    const name = `validator-${sha256(JSON.stringify(schema)).slice(0, 16)}`;
+    return [
+      [name, schema],
+      [`${name}-verdict`, { not: { not: schema } }],
+    ];
+  }),
 );
 
 export const VALIDATORS: readonly string[] = [...SCHEMAS.keys()];
@@ -32,8 +37,16 @@ const REPLACEMENT = `
   function load(schema) {
     const read = createRequire(import.meta.url);
     const name = 'validator-' + sha256(JSON.stringify(schema)).slice(0, 16);
-    if (built.includes(name)) return read('./' + name + '.cjs');
-    return new (read('./ajv.cjs').Ajv)(VALIDATOR_OPTIONS).compile(schema);
+    if (!built.includes(name)) return new (read('./ajv.cjs').Ajv)(VALIDATOR_OPTIONS).compile(schema);
+    const accepts = read('./' + name + '-verdict.cjs');
+    return function validate(value) {
+      validate.errors = null;
+      if (accepts(value)) return true;
+      const explain = read('./' + name + '.cjs');
+      explain(value);
+      validate.errors = explain.errors;
+      return false;
+    };
   }
   export function validatorFor(schema) {
     if (!validators.has(schema)) validators.set(schema, load(schema));
@@ -51,7 +64,7 @@ export const compiledValidators: Plugin = {
   setup(plugin) {
     const resolveDir = plugin.initialOptions.absWorkingDir;
     plugin.onLoad({ filter: /runner[\\/]model[\\/]validator\.ts$/ }, () => ({ contents: REPLACEMENT, loader: 'js' }));
-    plugin.onResolve({ filter: /^validator-[0-9a-f]+$/ }, ({ path }) => ({ path, namespace: 'validator' }));
+    plugin.onResolve({ filter: /^validator-[0-9a-f]+(-verdict)?$/ }, ({ path }) => ({ path, namespace: 'validator' }));
     plugin.onLoad({ filter: /./, namespace: 'validator' }, ({ path }) => ({
       contents: standaloneCode(path),
       resolveDir,

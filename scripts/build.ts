@@ -1,7 +1,8 @@
-import { chmod, readFile, rm, writeFile } from 'node:fs/promises';
+import { chmod, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build as bundle, type Plugin } from 'esbuild';
+import { build as bundle } from 'esbuild';
+import { Libraries, lateBuiltins } from './build-libraries.ts';
 import { licensesOf } from './build-licenses.ts';
 import { compiledValidators, VALIDATORS } from './build-validators.ts';
 
@@ -10,39 +11,6 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 /** Bundled CommonJS libraries call `require` for Node's own modules. */
 const BANNER =
   "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
-
-/** With code splitting, esbuild gives `await import()` of a CommonJS package a default export only. Node gives all. */
-const namedExports: Plugin = {
-  name: 'named-exports',
-  setup(plugin) {
-    plugin.onResolve({ filter: /^[@\w][^:]*$/ }, ({ path, kind, importer }) => {
-      if (kind !== 'dynamic-import' || importer.includes('node_modules')) return undefined;
-      return { path: `${path}.mjs`, namespace: 'named-exports', pluginData: path };
-    });
-    plugin.onLoad({ filter: /./, namespace: 'named-exports' }, async ({ pluginData: name }) => {
-      const names = Object.keys(await import(name)).filter((key) => /^(?!__esModule)[\w$]+$/.test(key));
-      return { contents: `export { ${names.join(', ')} } from '${name}';`, resolveDir: ROOT };
-    });
-  },
-};
-
-/** Code that cannot await loads a library with `createRequire`. Each such library becomes a file of its own. */
-function requiredLater(libraries: Set<string>): Plugin {
-  const call = /(?<=createRequire\(import\.meta\.url\)\(')[\w-]+(?='\))/g;
-  const fileOf = (name: string): string => {
-    libraries.add(name);
-    return `./${name}.cjs`;
-  };
-  return {
-    name: 'required-later',
-    setup(plugin) {
-      plugin.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
-        contents: (await readFile(path, 'utf8')).replace(call, fileOf),
-        loader: 'ts',
-      }));
-    },
-  };
-}
 
 /** Bundles the command and every library into `outdir`, so that workflows need no registry. Gives the entry's path. */
 export async function build(outdir: string): Promise<string> {
@@ -55,22 +23,21 @@ export async function build(outdir: string): Promise<string> {
     metafile: true,
     logLevel: 'error',
   } as const;
-  const libraries = new Set(['ajv', ...VALIDATORS]);
+  const libraries = new Libraries(['ajv', ...VALIDATORS]);
   const command = await bundle({
     ...shared,
     entryPoints: { writepath: 'runner/index.ts' },
     format: 'esm',
-    splitting: true,
     outExtension: { '.js': '.mjs' },
     banner: { js: BANNER },
-    plugins: [compiledValidators, requiredLater(libraries), namedExports],
+    plugins: [compiledValidators, libraries.leaveOut, lateBuiltins],
   });
   const later = await bundle({
     ...shared,
-    entryPoints: [...libraries].map((name) => ({ in: name, out: name })),
+    entryPoints: libraries.entryPoints(),
     format: 'cjs',
     minify: true,
-    plugins: [compiledValidators],
+    plugins: [compiledValidators, libraries.gather],
     outExtension: { '.js': '.cjs' },
   });
   const inputs = Object.keys({ ...command.metafile.inputs, ...later.metafile.inputs });
