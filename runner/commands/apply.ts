@@ -3,7 +3,7 @@ import { specName } from '../config/spec.ts';
 import { renderResultPage } from '../render/result.ts';
 import { inert } from '../render/text.ts';
 import { sweep } from '../stages/apply/index.ts';
-import { Account, attend } from '../stages/audit/attend.ts';
+import { attend, openAccounts } from '../stages/audit/attend.ts';
 import { updateDashboard } from '../stages/audit/dashboard.ts';
 import type { Report, Runtime } from './command.ts';
 import { chooseSpecs } from './shared/choose.ts';
@@ -19,7 +19,7 @@ export function apply(runtime: Runtime, names: string[], { onlyNew }: { onlyNew?
     async (run) => {
       const signer = signerFor(run, 'apply');
       const { present, chosen } = await chooseSpecs(run, wanted);
-      const accounts = chosen.map((spec) => new Account(spec));
+      const accounts = await openAccounts(run, chosen);
       for (const account of accounts) {
         if (!present.includes(account.spec)) account.warnings.push('it has a ledger, but its spec is gone');
         await attend(run, signer, account, (recorder) =>

@@ -79,9 +79,12 @@ function withoutListed(refusal: Refusal, leftOut: readonly LeftOut[]): Refusal {
 
 async function dryRun(runtime: Runtime, root: string, spec: Spec, input: Input | undefined): Promise<Partial<Planned>> {
   const { environment } = runtime;
-  const { memory, spent } = await knownPast(runtime, root, spec);
   const planKey = environment.has(PLAN_KEY) ? environment.secret({ secret: PLAN_KEY }) : undefined;
-  const { observation, changes } = await survey(spec, { ...runtime, root }, memory, input, planKey);
+  // Git is asked while the target is.
+  const past = knownPast(runtime, root, spec);
+  const remembering = past.then(({ memory }) => memory);
+  const { observation, changes } = await survey(spec, { ...runtime, root }, remembering, input, planKey);
+  const { memory, spent } = await past;
   const { drafts, leftOut, refusal } = sortIntoTiers(
     { spec, observation, memory, spent, isRequest: input !== undefined },
     changes,

@@ -11,10 +11,8 @@ export function status(runtime: Runtime, names: string[]): Promise<Report<{ spec
   return connected(runtime, async (run) => {
     const { present, chosen } = await chooseSpecs(run, names);
     const specs: SpecStanding[] = [];
-    for (const spec of chosen)
-      specs.push(
-        await specStanding(run, await Ledger.open(run.remote, spec, run.settings.keys), !present.includes(spec)),
-      );
+    for (const ledger of await Promise.all(chosen.map((spec) => Ledger.open(run.remote, spec, run.settings.keys))))
+      specs.push(await specStanding(run, ledger, !present.includes(ledger.spec)));
     return { exit: EXIT.done, json: { specs }, text: () => renderStatus(specs, run.clock.now(), runtime.colors) };
   });
 }

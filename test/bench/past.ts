@@ -35,15 +35,18 @@ export async function writePast(world, { plan, outcomes }, count: number) {
     measure: untilEnd,
   });
   const data = (content) => `data ${Buffer.byteLength(content)}\n${content}\n`;
+  const started = new Set();
   const repository = {
     async commit({ parent, message, files, at }) {
+      const branch = message.startsWith('Add plan') ? 'main' : ledgerBranch(spec);
       const answer = await importer.ask(
-        `commit refs/heads/${message.startsWith('Add plan') ? 'main' : ledgerBranch(spec)}\nmark :1\n`,
+        `commit refs/heads/${branch}\nmark :1\n`,
         `committer Sample <sample@example.com> ${Math.floor(at / 1000)} +0000\n${data(message)}`,
-        parent && parent !== ledger.tip ? `from ${parent}\n` : '',
+        parent && !started.has(branch) ? `from ${parent}\n` : '',
         ...Object.entries(files).map(([path, content]) => `M 100644 inline ${path}\n${data(content)}`),
         `\nget-mark :1\nprogress ${END}`,
       );
+      started.add(branch);
       return answer.toString().split('\n')[0];
     },
     push: async () => ({ status: 'pushed' }),

@@ -8,6 +8,11 @@ export interface GitObject {
   content: Buffer;
 }
 
+interface CommitHeader {
+  tree: string;
+  parents: string[];
+}
+
 /** The line before an object, or the one that says that there is none. `end` is where the whole answer ends. */
 function header(output: Buffer): { id?: string; type?: string; start: number; end: number } | undefined {
   const start = output.indexOf('\n') + 1;
@@ -18,6 +23,7 @@ function header(output: Buffer): { id?: string; type?: string; start: number; en
 
 /** Reads objects through one `git cat-file --batch`. */
 export class Objects {
+  readonly #commits = new Map<string, CommitHeader>();
   readonly #batch: Batch;
 
   constructor(readonly git: Git) {
@@ -37,15 +43,19 @@ export class Objects {
   }
 
   async hasCommit(id: string): Promise<boolean> {
-    return (await this.read(id))?.type === 'commit';
+    return this.#commits.has(id) || (await this.read(id))?.type === 'commit';
   }
 
-  async commit(id: string): Promise<{ tree: string; parents: string[] }> {
+  async commit(id: string): Promise<CommitHeader> {
+    const known = this.#commits.get(id);
+    if (known) return known;
     const object = await this.read(checkedId(id));
     const text = object?.type === 'commit' ? object.content.toString('latin1') : '';
     const [, tree, lines] = /^tree (\w+)\n((?:parent \w+\n)*)/.exec(text) ?? [];
     if (!tree) throw new OutageError('forge', `this clone has no commit ${id}`);
-    return { tree, parents: lines?.match(/(?<=^parent )\w+/gm) ?? [] };
+    const found = { tree, parents: lines?.match(/(?<=^parent )\w+/gm) ?? [] };
+    this.#commits.set(id, found);
+    return found;
   }
 
   close(): Promise<void> {

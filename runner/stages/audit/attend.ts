@@ -43,6 +43,17 @@ export class Account {
   }
 }
 
+/** Reads many ledgers side by side, which is far quicker than in turn. `attend` reports one that cannot be read. */
+export async function openAccounts({ remote, settings }: Run, specs: readonly string[]): Promise<Account[]> {
+  const accounts = specs.map((spec) => new Account(spec));
+  await Promise.allSettled(
+    accounts.map(async (account) => {
+      account.ledger = await Ledger.open(remote, account.spec, settings.keys);
+    }),
+  );
+  return accounts;
+}
+
 /** Records a standing refusal unless the ledger has it already, or clears it. */
 export async function stand(
   run: Run,
@@ -72,7 +83,8 @@ export async function attend(
 ): Promise<void> {
   let recorder: Recorder | undefined;
   try {
-    recorder = new Recorder(await Ledger.open(run.remote, account.spec, run.settings.keys), signer, run.clock);
+    const opening = account.ledger?.current() ?? Ledger.open(run.remote, account.spec, run.settings.keys);
+    recorder = new Recorder(await opening, signer, run.clock);
     await untilSettled(recorder, work);
   } catch (error) {
     account.failure = { error: failureFrom(error, run.signal), isNew: true };

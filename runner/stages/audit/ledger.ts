@@ -26,6 +26,12 @@ export class Ledger {
     return new Ledger(remote, spec, keyring, tip, await replay(SUMMARY, remote.repository, spec, tip, keyring));
   }
 
+  /** This ledger, or the newer one that a later fetch has found. */
+  async current(): Promise<Ledger> {
+    const { remote, spec, keyring, tip } = this;
+    return remote.tips.branches.get(ledgerBranch(spec)) === tip ? this : Ledger.open(remote, spec, keyring);
+  }
+
   get summary(): Summary {
     return this.folded.state;
   }

@@ -13,6 +13,7 @@ type FieldReader = (scope: Scope) => Value | undefined;
 /** The spec's rows, and the values that its fields take from each. */
 export class Rows {
   readonly all: readonly Data[];
+  /** One object serves every row in turn, since a copy for each would cost more than most expressions. */
   readonly #scope: Record<string, unknown>;
   readonly #readers = new Map<Field, FieldReader>();
   readonly #needsBefore: boolean;
@@ -51,17 +52,13 @@ export class Rows {
     const { where } = this.spec.document.records;
     return (
       where === undefined ||
-      within('records.where', () => compileCondition(where)({ ...this.#scope, row }, this.#spelling))
+      within('records.where', () => compileCondition(where)(this.#scopeOf(row, null), this.#spelling))
     );
   }
 
   /** A field that the row leaves alone is not listed. */
   valuesOf(row: Data, fields: readonly Field[], before: Values | null): Values {
-    const scope = {
-      ...this.#scope,
-      row,
-      before: this.#needsBefore && before ? dataOf(this.spec.fields, before) : null,
-    };
+    const scope = this.#scopeOf(row, before);
     const values: Values = {};
     for (const field of fields) {
       const value = within(field.name, () => this.#readers.get(field)?.(scope));
@@ -81,6 +78,12 @@ export class Rows {
       message: place?.line === undefined ? `row ${index + 1}: ${message}` : message,
       fix,
     };
+  }
+
+  #scopeOf(row: Data, before: Values | null): Scope {
+    this.#scope.row = row;
+    this.#scope.before = this.#needsBefore && before ? dataOf(this.spec.fields, before) : null;
+    return this.#scope;
   }
 
   #evaluate(place: string, source: string): Data | undefined {

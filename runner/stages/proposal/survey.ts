@@ -19,11 +19,11 @@ export interface Survey {
 export async function survey(
   spec: Spec,
   surroundings: Surroundings,
-  memory: Memory,
+  remembering: Memory | Promise<Memory>,
   input: Input | undefined,
   planKey: string | undefined,
 ): Promise<Survey> {
-  const evidence = await readEvidence(spec, surroundings, input);
+  const [evidence, memory] = await Promise.all([readEvidence(spec, surroundings, input), remembering]);
   const wanted = await vet(spec, surroundings, evidence, diff(spec, evidence, memory));
   // A request is news by itself, so it may ask to overwrite a correction. A person still has to confirm that.
   const news = input ? wanted : respectCorrections(spec, memory, wanted);
