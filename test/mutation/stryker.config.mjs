@@ -26,7 +26,7 @@ export default {
   testRunner: 'mocha',
   buildCommand:
     'esbuild test/stages/fast.test.ts --bundle --platform=node --format=esm --packages=external --log-level=error --alias:vitest=./test/mutation/vitest-on-mocha.mjs --outfile=fast.mjs',
-  mochaOptions: { spec: ['fast.mjs'] },
+  mochaOptions: { spec: ['fast.mjs'], require: ['./test/mutation/quick-nacl.mjs'] },
   plugins: ['@stryker-mutator/mocha-runner', './test/mutation/wording.mjs'],
   ignorers: ['wording'],
   ignorePatterns: ['/*', '!/runner', '!/adapters', '!/test', '!/package.json'],

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { InputError, OutageError } from '../../runner/model/errors.ts';
-import { readBack } from '../../runner/stages/verify.ts';
+import { readBack, readOnce } from '../../runner/stages/verify.ts';
 import { StillClock } from '../support/fast/clock.ts';
 import { append, contact, create, item, remove, specWith, update } from '../support/fast/facts.ts';
 import { Table } from '../support/fast/table.ts';
@@ -9,7 +9,7 @@ function reading(items, document) {
   const [reader, clock, controller] = [new Table(items), new StillClock(), new AbortController()];
   const readback = { spec: specWith(document), planId: 'plan', reader, clock, signal: controller.signal };
   const read = async (operations, within = 0) => Object.fromEntries(await readBack(readback, operations, within));
-  return { reader, clock, controller, read };
+  return { reader, clock, controller, read, readback };
 }
 
 const DONE = { seats: 20 };
@@ -63,6 +63,12 @@ describe('the readback of', () => {
       SCOPED,
     ],
     ['an update that leaves the scope', update(), [item('a', DONE)], match('a', DONE), SCOPED],
+    [
+      'a create that leaves a field to the target',
+      { ...create(), after: { code: 'n' }, changed: ['code'] },
+      [item('n')],
+      match('n', { code: 'n' }),
+    ],
     ['a create that is missing', create(), [], miss(/not found/, { read: null })],
     ['a create that is there twice', create(), [item('n'), item('n', {}, '7')], miss(/2 records/)],
     ['an append, by the id in its answer', { ...append(), id: '7' }, [item('n', {}, '7')], match('7', contact('n'))],
@@ -77,6 +83,11 @@ describe('the readback of', () => {
     // A reader may bring other records along.
     reader.read = () => reader.list();
     expect(await read([operation])).toEqual({ [operation.key]: sighting });
+  });
+
+  test('an update long after, whatever has become of the fields that it did not write', async () => {
+    const { readback } = reading([item('a', { ...DONE, name: 'Eve' })]);
+    expect((await readOnce(readback, [update()], () => false)).get('a')).toEqual(match('a', DONE));
   });
 
   test('an append, by its token', async () => {

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { OutageError } from '../../../runner/model/errors.ts';
 import { planFolder } from '../../../runner/model/layout.ts';
@@ -175,9 +176,9 @@ describe('under the claim', () => {
     expect([job.account.results[0].stopped, job.account.wasInterrupted]).toEqual([undefined, false]);
     const aborted = () => job.table.connections.map(({ signal }) => signal.aborted);
     expect(aborted()).toEqual([false, false]);
-    await wakes.get(2500)();
+    await setImmediate(wakes.get(2500)());
     expect(aborted()).toEqual([false, true]);
-    await wakes.get(4000)();
+    await setImmediate(wakes.get(4000)());
     expect(aborted()).toEqual([true, true]);
   });
 
@@ -191,5 +192,15 @@ describe('under the claim', () => {
     });
     await expect(job.apply()).rejects.toMatchObject(thrown);
     expect(job.statuses()).toEqual(['verified', 'verified']);
+  });
+
+  test('a forge that stays silent does not hold up the result of a run that was told to stop', async () => {
+    const job = await admitted();
+    job.afterWrite(() => {
+      job.repository.fetch = () => new Promise(() => {});
+      job.controller.abort();
+    });
+    await job.apply();
+    expect([job.statuses(), job.account.wasInterrupted]).toEqual([['verified', 'skipped'], true]);
   });
 });

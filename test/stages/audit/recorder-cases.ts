@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { PROBE_BRANCH, planFolder } from '../../../runner/model/layout.ts';
+import { OutageError } from '../../../runner/model/errors.ts';
+import { PROBE_BRANCH, planBranch, planFolder } from '../../../runner/model/layout.ts';
 import { LedgerMoved } from '../../../runner/stages/audit/recorder.ts';
 import { NOW } from '../../support/fast/facts.ts';
 import { Job, KEYRING, LEDGER } from '../../support/fast/job.ts';
@@ -47,6 +48,31 @@ describe('a claim', () => {
     };
     await recorder.decide([claim()]);
     expect([recorder.ledger.summary.claim.nonce, await job.kinds()]).toEqual(['ours', ['claim', 'ran']]);
+  });
+
+  test.each([
+    [new OutageError('forge', 'it is down'), [100, 200]],
+    [new TypeError('a bug'), []],
+  ])('is pushed again although the fetch after it meets an outage', async (error, sleeps) => {
+    const { job, repository, recorder } = await start();
+    Object.assign(repository, { push: async () => UNCLEAR, fetch: () => Promise.reject(error) });
+    await expect(recorder.decide([claim()])).rejects.toBe(error);
+    expect(job.clock.sleeps).toEqual(sleeps);
+  });
+
+  test('removes the branches of plans that were written, which no other entry does', async () => {
+    const { job, repository, recorder } = await start();
+    const [verified, open, ended, gone] = [...'bcde'].map((digit) => ({ ...plan, id: digit.repeat(32) }));
+    const failed = { ...RESULT, plan: open, outcomes: [{ ...outcome, status: 'failed' }] };
+    const end = { kind: 'end', plan: ended, as: 'refused', reason: 'no' };
+    const branches = Object.fromEntries([verified, open, ended].map((ref) => [planBranch(ref), 'main']));
+    await recorder.decide([{ ...RESULT, plan: verified }, failed, end, { ...RESULT, plan: gone }], { branches });
+    await recorder.decide([RAN]);
+    expect(repository.lastPush).toEqual({ [LEDGER]: expect.any(String) });
+    await recorder.decide([RAN, claim()]);
+    const removed = { [planBranch(verified)]: null, [planBranch(open)]: null };
+    expect(repository.lastPush).toEqual({ [LEDGER]: expect.any(String), ...removed });
+    expect(job.run.remote.tips).toEqual(repository.tips());
   });
 
   test('is pushed three times while the ledger stays as it was, and then is an outage', async () => {

@@ -22,10 +22,11 @@ export class MemoryRepository {
 
   accept(branches) {
     this.pushes++;
-    const moves = Object.entries(branches);
+    this.lastPush = branches;
+    const moves = Object.entries(branches).filter(([, to]) => to !== null);
     if (moves.some(([name, to]) => this.branches.has(name) && !this.line(to).includes(this.branches.get(name))))
       return { status: 'rejected', reason: 'not a fast-forward' };
-    for (const [name, commit] of moves) this.branches.set(name, commit);
+    for (const [name, to] of Object.entries(branches)) to ? this.branches.set(name, to) : this.branches.delete(name);
     return { status: 'pushed' };
   }
 
