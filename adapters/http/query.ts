@@ -1,4 +1,4 @@
-import { type Data, isMap } from '../../runner/model/data.ts';
+import { type Data, isMap, JsonLimitError } from '../../runner/model/data.ts';
 import { InputError, messageOf, ValueError } from '../../runner/model/errors.ts';
 import { compile, compileCondition, type Scope } from '../../runner/model/expression.ts';
 import type { Client } from './client.ts';
@@ -81,6 +81,9 @@ export class Query {
     try {
       return jsonOf(reply);
     } catch (error) {
+      if (error instanceof JsonLimitError) {
+        throw this.client.outage(`the answer to ${this.label} ${error.message}`, 'ask for less, or for smaller pages');
+      }
       throw this.client.outage(
         `${this.label} answered with something other than whole JSON${this.client.quote(messageOf(error))}`,
         'check `baseUrl` and the path; a sign-in page answers like this',

@@ -6,9 +6,10 @@ import type { Query } from './query.ts';
 import type { Request } from './request.ts';
 
 const MOST_PAGES = 20_000;
+const MOST_RECORDS = 1_000_000;
 const MOST_MIB = 512;
 
-export interface Walk {
+interface Walk {
   items: Data[];
   /** How many pages there are, or at least are if the walk is not complete. */
   pages: number;
@@ -18,8 +19,8 @@ export interface Walk {
 const changing = (what: string) =>
   new ValueError(`the pages do not fit together: ${what}`, 'try again; if it lasts, check `paging` and sort by id');
 
-const tooLarge = (what: string) =>
-  new ValueError(`the list has more than ${what}`, 'filter it, or ask for larger pages');
+const tooLarge = (limit: number, unit: string) =>
+  new ValueError(`the list has more than ${limit.toLocaleString('en')} ${unit}`, 'filter it, or ask for larger pages');
 
 function nameOf({ url, body }: Request): string {
   return `${url.href} ${body === undefined ? '' : stringifyJson(body)}`;
@@ -77,7 +78,8 @@ class Tally {
     this.#asked.add(nameOf(request));
     this.#total = total;
     this.#bytes += reply.bytes.length;
-    if (this.#bytes > MOST_MIB * 2 ** 20) throw tooLarge(`${MOST_MIB} MiB`);
+    if (this.#bytes > MOST_MIB * 2 ** 20) throw tooLarge(MOST_MIB, 'MiB');
+    if (this.items.length + items.length > MOST_RECORDS) throw tooLarge(MOST_RECORDS, 'records');
     for (const item of items) {
       const id = this.idOf(item);
       if (id !== undefined && this.#ids.has(id)) throw changing('a record came twice');
@@ -113,7 +115,7 @@ export async function walk(
     const next = query.pager.next(page, { pages: tally.pages, items: items.length });
     tally.expect(next);
     if (next && Math.max(tally.pages + 1, forecast?.pages ?? 0) > MOST_PAGES && budget > MOST_PAGES) {
-      throw tooLarge(`${MOST_PAGES} pages`);
+      throw tooLarge(MOST_PAGES, 'pages');
     }
     return next;
   };

@@ -38,5 +38,6 @@ export function suggest(name: string, known: readonly string[]): string {
   if (meant !== undefined) return `did you mean \`${meant}\`?`;
   if (known.length === 0) return 'remove it';
   const more = known.length > LISTED ? ` and ${known.length - LISTED} more` : '';
-  return `use one of: ${known.slice(0, LISTED).join(', ')}${more}`;
+  const listed = known.slice(0, LISTED).map((one) => one.slice(0, LONGEST_NAME));
+  return `use one of: ${listed.join(', ')}${more}`;
 }

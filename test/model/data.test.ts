@@ -11,6 +11,7 @@ test.each([
   ['9007199254740993', 9007199254740993n],
   ['0.1000000000000000000001', new Decimal('0.1000000000000000000001')],
   ['{"a:\\"":["\\\\",1,{"b":"[[:"}]}', { 'a:"': ['\\', 1n, { b: '[[:' }] }],
+  ['[-12345678901234567890,1000000000000000,-1e-2,19.90,-3.00]', [-12345678901234567890n, 10n ** 15n, -0.01, 19.9, -3]],
   ['null', null],
 ])('reads %s', (text, expected) => {
   expect(parseJson(text)).toEqual(expected);
@@ -32,6 +33,12 @@ test.each([
   ['1e-999999999', /1000 digits/],
   ['9'.repeat(1001), /1000 digits/],
   ['', /position 0/],
+  ['[1-2e5]', /position 2/],
+  ['--1.0', /position 1/],
+  ['[1e5.3]', /position 4/],
+  ['[01234567890123456789]', /position 2/],
+  ['{12345678901234567890:1}', /position 1/],
+  [`[2.0,"${'a'.repeat(9_000_000)}",]`, /^Unexpected text or end( at position \d+)?$/],
   ['{"a":"open', /position/],
 ])('refuses bad text %#', (text, message) => {
   expect(() => parseJson(text)).toThrow(message);

@@ -122,7 +122,7 @@ describe('an incomplete read is an outage, never a short list', () => {
       '2 records came, of a total of 3',
     ],
     ['more than the total', offset, () => ({ body: numbered(3), headers: total(2) }), '3 records came'],
-    ['too many pages', offset, () => ({ body: numbered(1), headers: total(1e9) }), 'more than 20000 pages'],
+    ['too many pages', offset, () => ({ body: numbered(1), headers: total(1e9) }), 'more than 20,000 pages'],
     [
       'a later page that fails',
       offset,
@@ -136,7 +136,7 @@ describe('an incomplete read is an outage, never a short list', () => {
     ['a sign-in page', {}, () => ({ text: '<html>' }), 'other than whole JSON'],
     ['half a document', {}, () => ({ text: '[{"id": 1},' }), 'other than whole JSON'],
     ['bytes that are not UTF-8', {}, () => ({ text: Buffer.from('[{"id": "é"}]', 'latin1') }), 'other than whole JSON'],
-    ['deep nesting', {}, () => ({ text: '['.repeat(100_000) }), 'levels of nesting'],
+    ['deep nesting', {}, () => ({ text: '['.repeat(100_000) }), 'deeper than 100 levels'],
     ['a cut-off body', {}, cutOff, 'cut off'],
     ['a record without an id', {}, () => ({ body: [{ id: null }] }), 'has no id'],
     ['a list of other things', {}, () => ({ body: ['a'] }), 'not an object'],

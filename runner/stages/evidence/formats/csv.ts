@@ -66,6 +66,9 @@ function eachRow(spaced: string, delimiter: string, visit: (row: Row, broken: bo
     fastMode: false,
     step({ data, errors, meta }) {
       let at = start;
+      // One cell past the limit is enough for a refusal.
+      if (data.length > MOST.columns)
+        return visit({ line: lineAt(start), cells: data.slice(0, MOST.columns + 1) }, false);
       const cells = data.map((cell) => {
         const quoted = text[at] === '"';
         const end = at + (quoted ? cell.replaceAll('"', '""').length + 2 : cell.length);

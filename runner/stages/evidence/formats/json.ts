@@ -1,14 +1,11 @@
-import { parseJson } from '../../../model/data.ts';
+import { JsonLimitError, parseJson } from '../../../model/data.ts';
 import { InputError, messageOf } from '../../../model/errors.ts';
-import { MOST, occursMoreThan, tooDeep, tooMany } from './limits.ts';
 import { lineCounter } from './text.ts';
 import type { Path, Tree } from './tree.ts';
 
 const STRUCTURE = /"[^"\\]*(?:\\[\s\S]?[^"\\]*)*"?|[[\]{},]/g;
 
 export function parseJsonFile(file: string, text: string): Tree {
-  if (occursMoreThan(text, /[,[{]/g, MOST.jsonParts)) throw tooMany(file, 'commas and brackets', MOST.jsonParts);
-  checkDepth(file, text);
   let lines: Map<string, number> | undefined;
   try {
     return {
@@ -20,26 +17,16 @@ export function parseJsonFile(file: string, text: string): Tree {
     };
   } catch (error) {
     const [, cause = messageOf(error), offset] = /^(.*) at position (\d+)$/s.exec(messageOf(error)) ?? [];
+    const line = offset === undefined ? undefined : lineCounter(text)(Number(offset));
+    if (error instanceof JsonLimitError) {
+      throw new InputError({ file, line, message: `this ${cause}`, fix: 'simplify it, or split it up' });
+    }
     throw new InputError({
       file,
-      line: offset === undefined ? undefined : lineCounter(text)(Number(offset)),
+      line,
       message: text.trim() ? `this is not valid JSON: ${cause}` : 'the file is empty',
       fix: 'write one JSON value, with double quotes and without comments or a comma before a closing bracket',
     });
-  }
-}
-
-/** Ahead of the parser, which recurses. */
-function checkDepth(file: string, text: string): void {
-  let depth = 0;
-  let inString = false;
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (character === '"') inString = !inString;
-    else if (inString) at += Number(character === '\\');
-    else if (character === ']' || character === '}') depth--;
-    else if ((character === '[' || character === '{') && ++depth > MOST.depth)
-      throw tooDeep(file, lineCounter(text)(at));
   }
 }
 

@@ -1,3 +1,4 @@
+import { MAX_NESTING } from '../../../model/data.ts';
 import { InputError } from '../../../model/errors.ts';
 
 export const MEBIBYTE = 1024 * 1024;
@@ -6,16 +7,14 @@ export const MEBIBYTE = 1024 * 1024;
 export const SIZE = { csv: 64, json: 64, yaml: 16, xlsx: 32, unzipped: 256, ics: 32, folder: 256 } as const;
 
 export const MOST = {
-  depth: 64,
+  depth: MAX_NESTING,
   /** Values that YAML aliases repeat. */
   aliased: 1_000_000,
   rows: 1_000_000,
   cells: 20_000_000,
   columns: 16_384,
-  /** Lines and commas, which bound the values in a YAML file before it is parsed. */
+  /** Lines, commas and openings of collections, which bound the values in a YAML file before it is parsed. */
   yamlParts: 2_000_000,
-  /** The same for commas and opening brackets in JSON. */
-  jsonParts: 5_000_000,
   files: 200_000,
   commits: 200_000,
   /** Dates that a calendar's rules are tried on. */

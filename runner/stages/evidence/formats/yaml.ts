@@ -24,7 +24,9 @@ export function parseYamlFile(file: string, text: string, whenEmpty?: Data): Tre
 }
 
 function eventsOf(file: string, text: string): Event[] {
-  if (occursMoreThan(text, /[\n,]/g, MOST.yamlParts)) throw tooMany(file, 'lines and commas', MOST.yamlParts);
+  if (occursMoreThan(text, /[\n,[{]|[-?] +(?=[-?] )/g, MOST.yamlParts)) {
+    throw tooMany(file, 'lines, commas and brackets', MOST.yamlParts);
+  }
   try {
     return parseEvents(text, { maxDepth: MOST.depth + 3 });
   } catch (error) {

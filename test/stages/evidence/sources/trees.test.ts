@@ -28,7 +28,7 @@ test.each([
 });
 
 const laughs = Array.from({ length: 9 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(10)}]`).join('\n');
-const tower = Array.from({ length: 99 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}]`).join('\n');
+const tower = Array.from({ length: 120 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}]`).join('\n');
 
 test.each([
   ['json', 'nothing', '', /the file is empty/],
@@ -36,7 +36,7 @@ test.each([
   ['json', 'a value on each line', '{"a":1}\n{"a":2}', /^2: this is not valid JSON/],
   ['json', 'a repeated key', '{"a": 1,\n"a": 2}', /^2: .*Duplicate key/],
   ['json', 'too many values', `[${'[],'.repeat(2_500_000)}1]`, /5,000,000 commas/],
-  ['json', 'deep nesting', '['.repeat(100_000), /deeper than 64/],
+  ['json', 'deep nesting', '['.repeat(100_000), /deeper than 100/],
   ['yaml', 'nothing', '# later\n', /the file is empty/],
   ['yaml', 'tabs', 'a:\n\tb: 1\n', /^2: this is not valid YAML.*a tab/],
   ['yaml', 'a no-break space', '- a: 1\n  b:\u00A02\n  c: 3\n', /line 2 has a tab or a no-break space/],
@@ -45,12 +45,12 @@ test.each([
   ['yaml', 'text that reads as a tag', 'a: !important note\n', /^1: `!important` reads as a tag/],
   ['yaml', 'a value that reads as a comment', '- a: 1\n  colour: #ff0000\n', /^2: .*comment.*quotes/],
   ['yaml', 'a value that a comment cuts off', 'room: Hall #2\n', /^1: .*comment.*quotes/],
-  ['yaml', 'too many values', `[${'1,'.repeat(2_000_001)}]`, /2,000,000 lines and commas/],
+  ['yaml', 'too many values', `[${'1,'.repeat(2_000_001)}]`, /2,000,000 lines, commas/],
   ['yaml', 'a circle', '&a [*a]', /no anchor ends before \*a/],
   ['yaml', 'multiplying aliases', `a0: &a0 x\n${laughs}`, /repeated by aliases/],
-  ['yaml', 'nesting through aliases', `a0: &a0 x\n${tower}`, /deeper than 64/],
-  ['yaml', 'deep nesting', '['.repeat(100_000), /deeper than 64/],
-  ['yaml', 'deep blocks', '- '.repeat(100_000), /deeper than 64/],
+  ['yaml', 'nesting through aliases', `a0: &a0 x\n${tower}`, /deeper than 100/],
+  ['yaml', 'deep nesting', '['.repeat(100_000), /deeper than 100/],
+  ['yaml', 'deep blocks', '- '.repeat(100_000), /deeper than 100/],
 ])('%s with %s is refused', async (type, _, text, message) => {
   expect(await refusal(read(type, text))).toMatch(message);
 });
