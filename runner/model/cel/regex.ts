@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { RE2JS } from 're2js';
 import { ValueError } from '../errors.ts';
-import { charge } from './cost.ts';
+import { charge, resetCost } from './cost.ts';
 
 const LONGEST_PATTERN = 1000;
 const LARGEST_PROGRAM = 10_000;
@@ -10,15 +10,18 @@ const KEPT_PATTERNS = 200;
 const patterns = new Map<string, RE2JS>();
 
 /** RE2 never backtracks. Most specs use no pattern, and expressions cannot await, so it is loaded on first use. */
+function library(): typeof RE2JS {
+  return createRequire(import.meta.url)('re2js').RE2JS;
+}
+
 export function compilePattern(source: string): RE2JS {
   const known = patterns.get(source);
   if (known) return known;
   const tooLarge = () => new ValueError('the regular expression is too large', 'shorten it, or repeat less');
   if (source.length > LONGEST_PATTERN) throw tooLarge();
-  const library: typeof import('re2js') = createRequire(import.meta.url)('re2js');
   let pattern: RE2JS;
   try {
-    pattern = library.RE2JS.compile(source);
+    pattern = library().compile(source);
   } catch {
     throw new ValueError('the regular expression is not valid', 'use RE2 syntax: no look-around, no back-references');
   }
@@ -37,6 +40,19 @@ function paidFor(source: string, text: string): RE2JS {
 
 export function matches(text: string, source: string): boolean {
   return paidFor(source, text).test(text);
+}
+
+/** A JSON Schema's pattern, which is in JavaScript's syntax. Each test is bounded as one expression is. */
+export function schemaPattern(written: string): { test(text: string): boolean; toString(): string } {
+  const source = library().translateRegExp(written);
+  compilePattern(source);
+  return {
+    test(text) {
+      resetCost();
+      return matches(text, source);
+    },
+    toString: () => source,
+  };
 }
 
 /** Each match's first group, or the whole match where the pattern has no group. */

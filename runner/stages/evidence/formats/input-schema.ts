@@ -1,8 +1,10 @@
 import { createRequire } from 'node:module';
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { Decimal } from 'decimal.js';
+import { canonical } from '../../../model/canonical.ts';
+import { schemaPattern } from '../../../model/cel/regex.ts';
 import { type Data, isMap, parseJson, stringifyJson } from '../../../model/data.ts';
-import { InputError } from '../../../model/errors.ts';
+import { InputError, ValueError } from '../../../model/errors.ts';
 import { MOST, tooDeep } from './limits.ts';
 import type { Path, Tree } from './tree.ts';
 
@@ -27,9 +29,21 @@ export function compileSchema(schema: Shape): ValidateFunction {
     strictTuples: false,
     multipleOfPrecision: 9,
     logger: false,
+    // Ajv's own patterns, `url` format and `uniqueItems` take quadratic time or worse, on what an agent sends.
+    code: { regExp: Object.assign((source: string) => schemaPattern(source), { code: 'schemaPattern' }) },
+  });
+  addFormats(ajv, { keywords: false });
+  ajv.addFormat('url', (text) => /^(https?|ftp):\/\/\S+$/i.test(text) && URL.canParse(text));
+  ajv.removeKeyword('uniqueItems').addKeyword({
+    keyword: 'uniqueItems',
+    type: 'array',
+    schemaType: 'boolean',
+    errors: false,
+    error: { message: 'must not have duplicate items' },
+    validate: (wanted: boolean, items: unknown[]) => !wanted || new Set(items.map(canonical)).size === items.length,
   });
   // Tools write `$schema` with whichever draft is newest; the keywords decide what can be checked.
-  return addFormats(ajv, { keywords: false }).compile({ ...schema, $schema: undefined });
+  return ajv.compile({ ...schema, $schema: undefined });
 }
 
 /** CSV has no types and YAML guesses them, so there the schema decides between text, number and truth value. */
@@ -52,7 +66,16 @@ function takes(shape: Shape | undefined, type: string): boolean {
 
 export function checkAgainst(schema: Shape, file: string, { value, lineAt }: Tree): void {
   const validate = compileSchema(schema);
-  if (validate(toPlain(file, value, 0))) return;
+  try {
+    if (validate(toPlain(file, value, 0))) return;
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    throw new InputError({
+      file,
+      message: `the input cannot be checked: ${error.message}`,
+      fix: 'shorten or correct it',
+    });
+  }
   throw new InputError(
     (validate.errors ?? []).slice(0, MOST.mistakes).map((error) => {
       const path = pathOf(error);

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import { sha256 } from '../../../model/canonical.ts';
 import { type Data, stringifyJson } from '../../../model/data.ts';
-import { InputError, messageOf } from '../../../model/errors.ts';
+import { InputError, messageOf, ValueError } from '../../../model/errors.ts';
 import { type Infer, object } from '../../../model/schema.ts';
 import { type Reading, type Source, type SourceConnection, sourceProperties } from '../../../model/source.ts';
 import { membersIn, mentionsOf } from '../formats/header.ts';
@@ -40,7 +40,8 @@ export const input: Source<Config> = {
       compileSchema(config.schema);
       return [];
     } catch (error) {
-      return [{ path: ['schema'], message: messageOf(error), fix: 'write a JSON Schema of draft 7' }];
+      const fix = error instanceof ValueError ? error.fix : 'write a JSON Schema of draft 7';
+      return [{ path: ['schema'], message: messageOf(error), fix }];
     }
   },
   async read(connection) {

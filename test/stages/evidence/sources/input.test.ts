@@ -63,3 +63,18 @@ test('a misspelt keyword is a mistake in the spec', async () => {
   const [mistake] = await sources.input.check({ schema: { type: 'array', maxitems: 3 } });
   expect(mistake).toMatchObject({ path: ['schema'], message: expect.stringContaining('maxitems') });
 });
+
+test('each pattern is its own, and neither it nor `uniqueItems` lets a misfit through', async () => {
+  const properties = { a: { pattern: '^(a+)+$' }, b: { pattern: '^\\u00e9\\S$' }, c: { uniqueItems: true } };
+  const check = (value) => readIn(scratch(), { type: 'input', schema: { properties } }, { input: { value } });
+  await check({ a: 'aa', b: 'éx', c: [1n, '1', { x: 1n }] });
+  const c = [
+    { x: 1n, y: 2n },
+    { y: 2n, x: 1n },
+  ];
+  const mistakes = await refusal(check({ a: `${'a'.repeat(100)}!`, b: 'é\u00a0', c }));
+  expect(mistakes).toMatch(/a must match.*\n.*b must match.*\n.*c must not have duplicate/);
+  expect(await sources.input.check({ schema: { pattern: '(?!a)' } })).toMatchObject([
+    { fix: expect.stringMatching('RE2') },
+  ]);
+});
