@@ -1,4 +1,3 @@
-import { checkColumns } from '../config/check-columns.ts';
 import { parseSpec, specName } from '../config/spec.ts';
 import { findRoot, readSettings, readText, specFiles } from '../config/work-tree.ts';
 import { YamlFile } from '../config/yaml-file.ts';
@@ -7,6 +6,7 @@ import { SETTINGS_FILE } from '../model/settings.ts';
 import type { Spec } from '../model/spec.ts';
 import { inert, literal } from '../render/text.ts';
 import { plural } from '../render/words.ts';
+import { checkColumns } from '../stages/evidence/columns.ts';
 import { sources } from '../stages/evidence/sources.ts';
 import type { Report, Runtime } from './command.ts';
 
@@ -44,7 +44,7 @@ async function checkRows(runtime: Runtime, root: string, spec: Spec, text: strin
   if (!source) return { mistakes: [] };
   try {
     const reading = await source.read({ ...runtime, config, spec, root, name, window: undefined, input: undefined });
-    const misspelt = checkColumns(spec, config.path, reading);
+    const misspelt = checkColumns(spec, Array.isArray(reading.value) ? reading.value : [], reading.columns);
     return { mistakes: misspelt.length > 0 ? new YamlFile(spec.file, text).placed(misspelt) : [] };
   } catch (error) {
     const [cause] = failed(error).mistakes.map(describeMistake);

@@ -7,7 +7,7 @@ import { nameOf } from './wording.ts';
 import type { Path } from './yaml-file.ts';
 
 /** Where an expression stands, and the variables that it sees there. */
-export interface Site {
+interface Site {
   path: Path;
   source: string;
   sees: readonly string[];
@@ -16,7 +16,7 @@ export interface Site {
 const BESIDE_EVIDENCE = ['row', 'before', 'window'];
 const IN_CONDITIONS = ['op', 'key', 'before', 'after', 'changed', 'item', 'plan', 'window'];
 
-export function sitesIn({ document, fields, contextFields }: Spec): Site[] {
+function sitesIn({ document, fields, contextFields }: Spec): Site[] {
   const { evidence, steps = {}, records, allow = {}, tiers } = document;
   const sites: Site[] = [];
   const add = (path: Path, source: string | undefined, sees: readonly string[]) => {

@@ -1,12 +1,13 @@
+import { CostError, overRows } from '../../model/cel/cost.ts';
 import { type Data, isMap, type Value, type Values } from '../../model/data.ts';
 import { InputError, type Mistake, ValueError } from '../../model/errors.ts';
-import { compile, compileCondition, membersOf, type Scope, variablesIn } from '../../model/expression.ts';
+import { compile, compileCondition, type Scope, variablesIn } from '../../model/expression.ts';
 import { fromEvidence, type Spelling } from '../../model/field.ts';
 import { dataOf } from '../../model/record.ts';
 import type { Reading } from '../../model/source.ts';
 import type { Field, Spec } from '../../model/spec.ts';
-import { nearest } from '../../model/suggest.ts';
 import type { Window } from '../../model/time.ts';
+import { checkColumns, columnIn, rowExpressions } from './columns.ts';
 
 type FieldReader = (scope: Scope) => Value | undefined;
 
@@ -16,6 +17,7 @@ export class Rows {
   /** One object serves every row in turn, since a copy for each would cost more than most expressions. */
   readonly #scope: Record<string, unknown>;
   readonly #readers = new Map<Field, FieldReader>();
+  readonly #where: ReturnType<typeof compileCondition> | undefined;
   readonly #needsBefore: boolean;
   readonly #spelling: Spelling;
 
@@ -40,20 +42,19 @@ export class Rows {
     }
     this.all = all;
 
-    const fields = [...spec.fields, ...spec.contextFields];
-    const expressions = fields.flatMap(({ value, when }) => (when === undefined ? [value] : [value, when]));
-    this.#checkColumns(records.where === undefined ? expressions : [...expressions, records.where]);
-    this.#needsBefore = expressions.some((source) => variablesIn(source).has('before'));
-    for (const field of fields) this.#readers.set(field, readerFor(field, this.#spelling));
+    const misspelt = checkColumns(spec, all, readings[records.from.trim()]?.columns);
+    if (misspelt.length > 0)
+      throw new InputError(misspelt.map(({ message, fix }) => ({ file: spec.file, message, fix })));
+    this.#needsBefore = rowExpressions(spec).some(({ source }) => variablesIn(source).has('before'));
+    this.#where = records.where === undefined ? undefined : overRows(all.length, compileCondition(records.where));
+    for (const field of [...spec.fields, ...spec.contextFields]) {
+      this.#readers.set(field, readerFor(field, this.#spelling, all.length));
+    }
   }
 
   /** Throws a `ValueError`, as `valuesOf` does. */
   isWanted(row: Data): boolean {
-    const { where } = this.spec.document.records;
-    return (
-      where === undefined ||
-      within('records.where', () => compileCondition(where)(this.#scopeOf(row, null), this.#spelling))
-    );
+    return this.#within('records.where', () => this.#where?.(this.#scopeOf(row, null), this.#spelling) ?? true);
   }
 
   /** A field that the row leaves alone is not listed. */
@@ -61,7 +62,7 @@ export class Rows {
     const scope = this.#scopeOf(row, before);
     const values: Values = {};
     for (const field of fields) {
-      const value = within(field.name, () => this.#readers.get(field)?.(scope));
+      const value = this.#within(field.name, () => this.#readers.get(field)?.(scope));
       if (value !== undefined) values[field.name] = value;
     }
     return values;
@@ -88,7 +89,7 @@ export class Rows {
 
   #evaluate(place: string, source: string): Data | undefined {
     try {
-      return within(place, () => compile(source)(this.#scope, this.#spelling));
+      return this.#within(place, () => compile(source)(this.#scope, this.#spelling));
     } catch (error) {
       throw error instanceof ValueError
         ? new InputError({ file: this.spec.file, message: error.message, fix: error.fix })
@@ -96,50 +97,28 @@ export class Rows {
     }
   }
 
-  /** A name that no row has and no source declares is misspelt, not empty. */
-  #checkColumns(expressions: readonly string[]): void {
-    const declared = this.readings[this.spec.document.records.from.trim()]?.columns;
-    if (!declared && this.all.length === 0) return;
-    const names = new Set(
-      expressions.flatMap((source) => (declared || columnIn(source) ? [...membersOf(source, 'row')] : [])),
-    );
-    const unknown = [...names].filter(
-      (name) => !declared?.includes(name) && !this.all.some((row) => isMap(row) && Object.hasOwn(row, name)),
-    );
-    if (unknown.length === 0) return;
-    const known = declared ?? Object.keys(isMap(this.all[0]) ? this.all[0] : {});
-    throw new InputError(
-      unknown.map((name) => {
-        const meant = nearest(name, known);
-        const fix = meant
-          ? `did you mean row.${meant}?`
-          : `use one of ${known.join(', ')}, or write row.?${name} if it may be missing`;
-        return { file: this.spec.file, message: `the evidence has no column ${name}`, fix };
-      }),
-    );
+  /** An expression that is too costly is the spec's fault. Taken for a bad row, it would run again for the next. */
+  #within<T>(place: string, evaluate: () => T): T {
+    try {
+      return evaluate();
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      const [message, fix] = [`${place}: ${error.message}`, error.fix];
+      throw error instanceof CostError
+        ? new InputError({ file: this.spec.file, message, fix })
+        : new ValueError(message, fix);
+    }
   }
 }
 
-function columnIn(source: string): string | undefined {
-  return /^\s*row\.(\w+)\s*$/.exec(source)?.[1];
-}
-
-function readerFor(field: Field, spelling: Spelling): FieldReader {
-  const isManaged = field.when === undefined ? undefined : compileCondition(field.when);
+function readerFor(field: Field, spelling: Spelling, rows: number): FieldReader {
+  const isManaged = field.when === undefined ? undefined : overRows(rows, compileCondition(field.when));
   const column = columnIn(field.value);
-  const evaluate = compile(field.value);
+  const evaluate = overRows(rows, compile(field.value));
   return (scope) => {
     const isAbsent = column !== undefined && isMap(scope.row) && !Object.hasOwn(scope.row, column);
     return isAbsent || isManaged?.(scope, spelling) === false
       ? undefined
       : fromEvidence(field, evaluate(scope, spelling), spelling);
   };
-}
-
-function within<T>(place: string, evaluate: () => T): T {
-  try {
-    return evaluate();
-  } catch (error) {
-    throw error instanceof ValueError ? new ValueError(`${place}: ${error.message}`, error.fix) : error;
-  }
 }

@@ -20,7 +20,7 @@ test('a misspelt column is an error and not an empty value', async () => {
   const world = await contactsWorld({ spec: { fields: { name: 'row.nmae' }, records: { onBadRow: 'skip' } } });
   expect(await world.run(['plan'])).toMatchObject({
     code: 2,
-    stderr: expect.stringMatching(/no column nmae[\s\S]*row\.name/),
+    stderr: expect.stringMatching(/no column `nmae`[\s\S]*did you mean `name`/),
   });
 });
 
