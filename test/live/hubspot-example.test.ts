@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { startHubspot } from '../support/hubspot.ts';
+import { workbook, sheet as worksheet } from '../support/workbook.ts';
 import { createWorld } from '../support/world.ts';
 
 const sample = (name) => readFileSync(`specs/examples/hubspot/${name}`, 'utf8');
@@ -70,4 +71,18 @@ test('a token for another account writes nothing', async () => {
   expect(applied.code).toBe(3);
   expect(applied.output).toContain('needs a token for the account');
   expect(hubspot.writes()).toEqual([]);
+});
+
+test("the spec's line for a workbook works too", async () => {
+  const { hubspot, world } = await setUp([]);
+  const [, source] = /For a workbook: (.*)/.exec(sample('spec.yaml'));
+  const rows = sheetOf(['ada@example.com'])
+    .split('\n')
+    .map((line) => line.split(','));
+  await world.push({
+    'specs/hubspot.yaml': sample('spec.yaml').replace(/sheet: .*/, `sheet: ${source}`),
+    'contacts.xlsx': workbook({ Contacts: worksheet(rows) }),
+  });
+  expect(await world.cycle()).toMatchObject({ code: 0, statuses: ['verified'] });
+  expect(hubspot.contacts()).toMatchObject([{ email: 'ada@example.com', firstname: 'A', company: 'C' }]);
 });

@@ -20,8 +20,9 @@ Setting.login_required = '1'
 TimeEntryCustomField.create!(name: 'Source', field_format: 'string')
 
 projects = %w[Website Internal].map { |name| Project.create!(name: name, identifier: name.downcase, is_public: false) }
-viewer = Role.create!(name: 'Time viewer', permissions: [:view_time_entries])
-logger = Role.create!(name: 'Time logger', permissions: [:view_time_entries, :log_time, :edit_own_time_entries])
+viewer = Role.create!(name: 'Time viewer', permissions: [:view_time_entries, :view_issues])
+logger = Role.create!(name: 'Time logger', permissions: [:view_time_entries, :log_time, :edit_own_time_entries,
+  :view_issues, :add_issues, :edit_issues, :delete_issues])
 users = { reader: viewer, worker: logger, colleague: logger }.to_h do |login, role|
   user = User.create!(login: login.to_s, firstname: 'Sample', lastname: login.to_s, mail: "#{login}@example.com")
   projects.each { |project| Member.create!(project: project, user: user, roles: [role]) }
