@@ -108,5 +108,5 @@ export const RECORDS: Record<string, () => Promise<Row[]>> = {
   'growth-folder': () => growth('`folder`', folderOf, BOTH),
   'growth-git': () => growth('`git`', branchOf, BOTH),
   'growth-postgres': () => growth('`postgres`', tableOfRows, BOTH),
-  'growth-smtp': () => growth('`smtp`', mails, { plan: (workload) => ourPlan(workload, workload.size) }),
+  'growth-smtp': () => growth('`smtp`', mails, { plan: ourPlan }),
 };

@@ -57,10 +57,10 @@ export async function inWorld<T>(options: object, use: (world) => Promise<T>): P
   }
 }
 
-export function ourPlan(workload: Workload, planned = workload.size / 10): Promise<Sample> {
+export function ourPlan(workload: Workload): Promise<Sample> {
   return inWorld({ files: filesFor(workload), env: workload.env }, async (world) => {
     const sample = await checked(workload, 'plan', () => writepath(world, 'plan'));
-    assert.match(sample.output.replaceAll(',', ''), new RegExp(`\\b${planned} (update|append)`));
+    assert.match(sample.output.replaceAll(',', ''), new RegExp(`\\b${workload.size / 10} (update|append)`));
     return sample;
   });
 }

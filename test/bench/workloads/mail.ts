@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { numbers, textBefore, type Workload } from '../workload.ts';
 
-/** Mails are appended, so every row is an operation. This serves for a plan only, which must not even connect. */
+/** A tenth of the rows ask for a mail. This serves for a plan only, which must not even connect. */
 export async function mails(size: number): Promise<Workload> {
   let connections = 0;
   const server = createServer((socket) => {
@@ -15,14 +15,14 @@ export async function mails(size: number): Promise<Workload> {
   return {
     size,
     spec: {
-      records: { mode: 'append', from: 'rows', key: ['id'], fields },
+      records: { mode: 'append', from: 'rows', where: 'row.due', key: ['id'], fields },
       target: { type: 'smtp', url: { env: 'SMTP_URL' }, readback: { url: { env: 'READBACK_URL' } } },
       allow: { append: {} },
-      limits: { changes: size },
     },
     env: { SMTP_URL: `smtp://${address}`, READBACK_URL: `http://${address}` },
     wanted: numbers(size).map((index) => ({
       id: `mail-${index}`,
+      due: index % 10 === 0,
       to: `user-${index}@example.com`,
       text: textBefore(index),
     })),
