@@ -1,10 +1,11 @@
-import { type Data, type DataMap, isMap } from '../../runner/model/data.ts';
+import type { Data, DataMap } from '../../runner/model/data.ts';
 import { ValueError } from '../../runner/model/errors.ts';
 import { compile, type Scope } from '../../runner/model/expression.ts';
 import { overlay } from './paths.ts';
 import { linkOf } from './reply.ts';
 import type { Request } from './request.ts';
 import type { Paging } from './schema.ts';
+import { refuseMore, refuseShortfall } from './signs.ts';
 import { scalarText } from './template.ts';
 import type { Reply } from './transport.ts';
 
@@ -31,25 +32,9 @@ export interface Pager {
   forecast?(first: Page): { pages: number; request(index: number): Request } | undefined;
 }
 
-const SIGN_OF_MORE = /^(@odata\.)?(next_?(cursor|link|page|page_?token|token|url)?|has_?(more|next_?page))$/i;
-const TOTAL = /^total(_?(count|entries|items|results|size))?$/i;
-const ENVELOPE = /^_?(meta|links|paging|pagination|page_?info|additional_data|response_metadata)$/i;
-
-function signOfMore(body: Data, received: number): string | undefined {
-  for (const [name, value] of Object.entries(isMap(body) ? body : {})) {
-    if (SIGN_OF_MORE.test(name) && value) return name;
-    if (TOTAL.test(name) && typeof value === 'bigint' && value > received) return name;
-    const inner = ENVELOPE.test(name) && signOfMore(value, received);
-    if (inner) return `${name}.${inner}`;
-  }
-  return undefined;
-}
-
-/** Taking the first page for the whole would plan a second copy of every record on the others. */
-function refuseMore(sign: string | undefined): undefined {
-  if (sign === undefined) return undefined;
-  throw new ValueError(`the answer's \`${sign}\` announces more pages`, 'declare `paging` to match the API');
-}
+const DECLARE = 'declare `paging` to match the API, or filter a list that the API caps';
+/** An optional path that is misspelt is absent on every page. */
+const CORRECT_NEXT = 'correct `paging.next`, or filter a list that the API caps; `.orValue("")` ends the read anyway';
 
 function withQuery(request: Request, name: string, value: string): Request {
   const url = new URL(request.url);
@@ -76,10 +61,12 @@ function linkPager(paging: Paging): Pager {
   };
   return {
     first: (request) => request,
-    next(page, { pages }) {
-      const link = inBody ? scalarText(inBody(page.scope)) : linkOf(page.reply, 'next');
-      if (link) return follow(page, link);
-      return inBody || pages > 1 ? undefined : refuseMore(signOfMore(page.scope.body, page.items.length));
+    next(page, progress) {
+      const found = inBody ? inBody(page.scope) : linkOf(page.reply, 'next');
+      if (found === undefined) return refuseMore(page, progress, inBody ? CORRECT_NEXT : DECLARE);
+      if (found === null || found === '' || found === false) return undefined;
+      if (typeof found === 'string') return follow(page, found);
+      throw new ValueError('the link to the next page is not text', 'correct `paging.next`');
     },
     forecast(first) {
       const [next, last] = ['next', 'last'].map((relation) => linkOf(first.reply, relation));
@@ -97,10 +84,11 @@ function cursorPager(paging: Paging): Pager {
   const cursorOf = compile(paging.next ?? 'null');
   return {
     first: (request) => request,
-    next({ request, scope }) {
-      const cursor = cursorOf(scope) ?? '';
-      if (cursor === '') return undefined;
-      if (typeof cursor !== 'boolean' && scalarText(cursor)) return withParam(paging, request, cursor);
+    next(page, progress) {
+      const cursor = cursorOf(page.scope);
+      if (cursor === undefined) return refuseMore(page, progress, CORRECT_NEXT);
+      if (cursor === null || cursor === '') return undefined;
+      if (typeof cursor !== 'boolean' && scalarText(cursor)) return withParam(paging, page.request, cursor);
       throw new ValueError('the next cursor is neither text nor a number', 'correct `paging.next`');
     },
   };
@@ -114,8 +102,11 @@ function countingPager(paging: Paging): Pager {
     withParam(paging, request, BigInt(start + (byPage ? pages : items)));
   return {
     first: (request) => after(request, { pages: 0, items: 0 }),
-    next: ({ request, items, total }, progress) =>
-      items.length === 0 || progress.items >= (total ?? Infinity) ? undefined : after(request, progress),
+    next(page, progress) {
+      const { request, items, total } = page;
+      if (items.length === 0) return total === undefined ? refuseShortfall(page, progress) : undefined;
+      return progress.items >= (total ?? Infinity) ? undefined : after(request, progress);
+    },
     forecast({ request, items: { length }, total }) {
       if (!total || length === 0) return undefined;
       return { pages: Math.ceil(total / length), request: (pages) => after(request, { pages, items: pages * length }) };
@@ -125,7 +116,7 @@ function countingPager(paging: Paging): Pager {
 
 const undeclared: Pager = {
   first: (request) => request,
-  next: ({ reply, scope, items }) => refuseMore(linkOf(reply, 'next') ? 'Link' : signOfMore(scope.body, items.length)),
+  next: (page, progress) => refuseMore(page, progress, DECLARE),
 };
 
 export function pagerFor(paging: Paging | undefined): Pager {

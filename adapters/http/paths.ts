@@ -7,7 +7,10 @@ function withValue(data: Data | undefined, [name, ...rest]: string[], value: Dat
   return { ...map, [name]: withValue(Object.hasOwn(map, name) ? map[name] : undefined, rest, value) };
 }
 
-function without(data: Data, [name, ...rest]: string[]): Data {
+/** A path leads through each element of a list, such as a batch. */
+function without(data: Data, path: string[]): Data {
+  if (Array.isArray(data)) return data.map((element) => without(element, path));
+  const [name, ...rest] = path;
   if (name === undefined || !isMap(data) || !Object.hasOwn(data, name)) return data;
   const { [name]: inner = null, ...others } = data;
   return rest.length === 0 ? others : { ...data, [name]: without(inner, rest) };

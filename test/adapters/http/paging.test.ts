@@ -152,6 +152,30 @@ describe('an incomplete read is an outage, never a short list', () => {
       () => ({ body: { time_entries: numbered(25), total_count: 26 } }),
       '`total_count` announces more pages',
     ],
+    ['a misspelt cursor', cursor, () => ({ body: { data: [], paging: { next: 'a' } } }), '`paging.next` announces'],
+    ['a count of pages', { items: 'body.data' }, () => ({ body: { data: [], meta: { last_page: 2 } } }), 'last_page'],
+    ['a partial answer', {}, () => ({ status: 206, body: numbered(1) }), '`status` announces'],
+    [
+      'a link that is no text',
+      { items: 'body.data', paging: { type: 'link', next: 'body.next' } },
+      () => ({ body: { data: [], next: { href: '/things?page=2' } } }),
+      'is not text',
+    ],
+    [
+      'a search that the API caps',
+      { items: 'body.items', paging: { type: 'link' } },
+      ({ query: { page = 1 } }) => ({
+        body: { items: [{ id: page }], total_count: 3 },
+        headers: page === 1 ? { link: '</things?page=2>; rel=next' } : {},
+      }),
+      '`total_count` announces',
+    ],
+    [
+      'pages that count from 0',
+      { items: 'body.data', paging: { type: 'page' } },
+      ({ query }) => ({ body: { data: numbered(2).slice(query.page, +query.page + 1), totalElements: 2 } }),
+      '`totalElements` announces',
+    ],
     [
       'link paging for an API with cursors',
       { items: 'body.data', paging: { type: 'link' } },

@@ -218,6 +218,12 @@ describe('batches', () => {
     expect(api.requests).toHaveLength(2);
   });
 
+  test('leave out of each record what `omit` names', async () => {
+    const { api, send } = await target({ create: { post: '/batch', batch: 2, omit: ['type'] } });
+    await send([write('create', { changes: { name: 'a', type: 'person' } })]);
+    expect(api.requests[0].body).toEqual([{ name: 'a' }]);
+  });
+
   test('leave unknown a record that the answer does not mention', async () => {
     const { send } = await target({ create }, () => ({ body: [{ ok: true }] }));
     expect((await send(writes)).map(({ status }) => status)).toEqual(['accepted', 'unknown', 'accepted']);
