@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { sha256 } from '../../../model/canonical.ts';
 import { type Data, type DataMap, isMap } from '../../../model/data.ts';
-import { InputError } from '../../../model/errors.ts';
+import { InputError, OutageError } from '../../../model/errors.ts';
 import { flag, type Infer, listOf, object, text } from '../../../model/schema.ts';
 import { type Source, sourceProperties } from '../../../model/source.ts';
 import { MEBIBYTE, MOST, SIZE, tooDeep, tooLarge, tooMany } from '../formats/limits.ts';
@@ -34,6 +34,7 @@ export const folder: Source<Config> = {
         fix: 'name the folder that holds it',
       });
     }
+    await requireSubmodules(root, top);
     const files = new Map<Data, string>();
     const digests: string[] = [];
     let size = 0;
@@ -64,6 +65,18 @@ export const folder: Source<Config> = {
     };
   },
 };
+
+/** A submodule that was not fetched is an empty folder, as if its files had been removed. */
+async function requireSubmodules(root: string, top: string): Promise<void> {
+  if (!existsSync(join(root, '.gitmodules'))) return;
+  const { runGit } = await import('./history.ts');
+  const listed = await runGit(root, 'config', '-z', '--file=.gitmodules', '--get-regexp', '^submodule\\..*\\.path$');
+  for (const [, path = ''] of listed.matchAll(/\n([^\0]*)\0/g)) {
+    const folder = join(realpathSync(root), path, '/');
+    if (!folder.startsWith(join(top, '/')) || !existsSync(folder) || readdirSync(folder).length > 0) continue;
+    throw new OutageError('source', `the submodule ${path} is not fetched`, 'run `git submodule update --init` first');
+  }
+}
 
 /** The calls block, because for thousands of small files that is several times as fast. */
 function attempt<T>(file: string, call: () => T): T {

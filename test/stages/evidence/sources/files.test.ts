@@ -1,4 +1,4 @@
-import { symlinkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sha256 } from '../../../../runner/model/canonical.ts';
@@ -135,4 +135,18 @@ describe('folder', () => {
     symlinkSync(target, join(root, 'pages/link.md'));
     expect(await refusal(readIn(root, pages))).toMatch(message);
   });
+});
+
+test('a submodule that was not fetched is an incomplete read of its folder', async () => {
+  const root = repository({
+    '.gitmodules': '[submodule "a"]\npath = pages/shared\n',
+    'pages/a.md': '',
+    'other/b.md': '',
+  });
+  mkdirSync(join(root, 'pages/shared'));
+  const within = (path) => readIn(root, { type: 'folder', path });
+  await expect(within('pages')).rejects.toThrow('pages/shared is not fetched');
+  expect((await within('other')).value).toHaveLength(1);
+  writeFileSync(join(root, 'pages/shared/c.md'), '');
+  expect((await within('pages')).value).toHaveLength(2);
 });
