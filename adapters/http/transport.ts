@@ -25,7 +25,7 @@ export interface Silence {
   lasting?: boolean;
 }
 
-/** Single exchanges, with no retries. It uses `node:http`, which loads 0.1 s sooner than `fetch` or undici. */
+/** Single exchanges, with no retries. It uses `node:http`, which loads 0.1 s sooner than `fetch`. */
 export class Transport {
   readonly #agents = { plain: new http.Agent({ keepAlive: true }), secure: new https.Agent({ keepAlive: true }) };
   readonly #idleSince = new WeakMap<Duplex, number>();

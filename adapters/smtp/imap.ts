@@ -1,6 +1,9 @@
 import { ImapFlow } from 'imapflow';
 import { messageOf } from '../../runner/model/errors.ts';
-import { type Access, MAX_MESSAGE_BYTES, type Mailbox } from './mailbox.ts';
+import type { Access, Mailbox } from './mailbox.ts';
+
+/** Room for the largest mail that the writer sends, in base64. */
+const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 
 export async function openImap({ host, port, tls, timeout, login, signal }: Access, name: string): Promise<Mailbox> {
   if (!login) throw new Error('IMAP needs the login `target.auth.read`');

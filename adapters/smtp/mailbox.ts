@@ -1,8 +1,5 @@
 import type { Endpoint, Login } from './endpoint.ts';
 
-/** Room for the largest mail that the writer sends, in base64. */
-export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
-
 export interface Access extends Endpoint {
   login: Login | undefined;
   signal: AbortSignal;

@@ -1,16 +1,22 @@
-import { Agent, request } from 'undici';
-import { type Access, MAX_MESSAGE_BYTES, type Mailbox } from './mailbox.ts';
+import { Transport } from '../http/transport.ts';
+import type { Access, Mailbox } from './mailbox.ts';
 
 export async function openMailpit({ address, timeout, login, signal }: Access): Promise<Mailbox> {
-  const dispatcher = new Agent({ headersTimeout: timeout, bodyTimeout: timeout, maxResponseSize: MAX_MESSAGE_BYTES });
+  const transport = new Transport(timeout);
   const headers = login && { authorization: `Basic ${Buffer.from(`${login.user}:${login.pass}`).toString('base64')}` };
-  const close = (): void => void dispatcher.destroy();
+  const close = (): void => {
+    signal.removeEventListener('abort', close);
+    transport.close();
+  };
+  signal.addEventListener('abort', close);
 
   async function get(path: string): Promise<Buffer> {
-    const { statusCode, body } = await request(`${address}/api/v1/${path}`, { dispatcher, headers, signal });
-    const bytes = Buffer.from(await body.arrayBuffer());
-    if (statusCode !== 200) throw new Error(`it answered ${statusCode}`);
-    return bytes;
+    signal.throwIfAborted();
+    const url = new URL(`${address}/api/v1/${path}`);
+    const reply = await transport.exchange({ method: 'GET', url, headers: headers ?? {} });
+    if ('problem' in reply) throw new Error(reply.problem);
+    if (reply.status !== 200) throw new Error(`it answered ${reply.status}`);
+    return reply.bytes;
   }
 
   async function list(path: string): Promise<{ ID: string }[]> {
