@@ -32,7 +32,8 @@ function specPage(): string {
 
 # Spec reference
 
-A spec is the file \`specs/<name>.yaml\`, of at most 256 KiB and 1,000 keys in a mapping.
+A spec is the file \`specs/<name>.yaml\`, of at most 256 KiB, 64 levels, 1,000 keys in a mapping, and 20,000 values
+once aliases are written out.
 ${REQUIRED}
 \`writepath validate\` reports every mistake with its line. A CEL value is an [expression](expressions.md), and a
 duration is a number with \`ms\`, \`s\`, \`m\`, \`h\` or \`d\`. [Field types](field-types.md) says how values are read and compared.
