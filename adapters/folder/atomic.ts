@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { OWN_PREFIX } from '../files/paths.ts';
 import { canonicalPath } from './disk.ts';
 
-export const QUARANTINE = `${OWN_PREFIX}-quarantine`;
+const QUARANTINE = `${OWN_PREFIX}-quarantine`;
 
 /** Throws unless the change may still be made. It runs before anything is touched, and again just before the switch. */
 type Check = () => void;

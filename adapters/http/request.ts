@@ -14,7 +14,7 @@ export interface Request {
   body?: Data;
 }
 
-export interface RequestTemplate {
+interface RequestTemplate {
   /** Names the request in messages, without any record's values. */
   label: string;
   /** Throws a `ValueError`. */

@@ -2,7 +2,7 @@ import { type Data, isMap, stringifyJson } from '../../runner/model/data.ts';
 import { ValueError } from '../../runner/model/errors.ts';
 import { compile, type Scope } from '../../runner/model/expression.ts';
 
-export type Template = (scope: Scope) => string;
+type Template = (scope: Scope) => string;
 
 const PLACEHOLDER = /\{([^{}]+)\}/;
 

@@ -18,7 +18,7 @@ export interface OpenTable {
 type Bind = (value: unknown) => string;
 
 /** A condition on the row `t`. */
-export type Filter = (bind: Bind) => string;
+type Filter = (bind: Bind) => string;
 
 const cellText = (cell: Data | undefined): string => (typeof cell === 'string' ? cell : stringifyJson(cell ?? null));
 

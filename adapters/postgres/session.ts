@@ -5,7 +5,7 @@ import type { Secret } from '../../runner/model/schema.ts';
 import { milliseconds, SECOND } from '../../runner/model/time.ts';
 import { serverAt } from './url.ts';
 
-export type TextRow = (string | null)[];
+type TextRow = (string | null)[];
 export type Result = pg.QueryArrayResult<TextRow>;
 
 /** Runs one statement in the open transaction. Cells come as the server's own text, so that no digit is lost. */

@@ -4,7 +4,7 @@ import { columnOf } from './schema.ts';
 import { idReader, type OpenTable } from './select.ts';
 import { type Column, columnNamed } from './table.ts';
 
-export interface Statement {
+interface Statement {
   text: string;
   parameters: string[];
   /** How many rows it must affect. */

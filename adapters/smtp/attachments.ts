@@ -9,7 +9,7 @@ const MAX_ATTACHED_BYTES = 25 * 2 ** 20;
 
 const FILE_NAME = /^[^./\\\p{Cc}][^/\\\p{Cc}]*$/u;
 
-export interface Attachment {
+interface Attachment {
   filename: string;
   content: Buffer;
 }

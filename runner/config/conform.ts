@@ -62,7 +62,7 @@ function restoreText(yaml: YamlFile, value: unknown, base: Path, error: ErrorObj
   steps.reduce((parent, step) => parent[step], Object(value))[last] = source;
 }
 
-export interface Conformity {
+interface Conformity {
   mistakes: SpecMistake[];
   /** Whether a path lies in a part that has a mistake, so that more about it would only be noise. */
   isFaulty(path: Path): boolean;

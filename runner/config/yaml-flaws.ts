@@ -18,7 +18,7 @@ const SYNTAX: Readonly<Record<string, [message: string, fix: string]>> = {
   RESOURCE_EXHAUSTION: [TOO_DEEP, 'flatten it'],
 };
 
-export interface Flaw {
+interface Flaw {
   offset: number;
   message: string;
   fix: string;

@@ -20,7 +20,7 @@ export type { Scope };
  */
 export type Expression = (scope: Scope, spelling?: Spelling) => Data | undefined;
 
-export const LONGEST_EXPRESSION = 10_000;
+const LONGEST_EXPRESSION = 10_000;
 const DEEPEST = 250;
 const SYNTAX_FIX = `correct the expression; plain text needs quotes of its own, as in '"text"'`;
 

@@ -19,7 +19,7 @@ import { type Binding, bindingOf, freeVariables, LOOPS, namespaceOf, walk } from
 export type Scope = Readonly<Record<string, unknown>>;
 
 /** Undefined is CEL's empty optional. An optional that has a value is just that value. */
-export type Evaluate = (scope: Scope) => unknown;
+type Evaluate = (scope: Scope) => unknown;
 
 /** The variables of the macros around a node. An expression cannot call itself, so one cell for each is enough. */
 type Locals = ReadonlyMap<string, { value: unknown }>;

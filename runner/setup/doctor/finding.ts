@@ -1,6 +1,6 @@
 import { describeMistake, InputError, OutageError } from '../../model/errors.ts';
 
-export type CheckName =
+type CheckName =
   | 'settings'
   | 'keys'
   | 'secrets'

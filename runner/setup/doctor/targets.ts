@@ -2,7 +2,6 @@ import type { Write } from '../../model/adapter.ts';
 import { type DataMap, isMap } from '../../model/data.ts';
 import type { Live } from '../../model/live.ts';
 import { emptyMemory } from '../../model/memory.ts';
-import { dataOf } from '../../model/record.ts';
 import { REFUSALS } from '../../model/refusal.ts';
 import type { Spec } from '../../model/spec.ts';
 import type { Window } from '../../model/time.ts';
@@ -40,7 +39,7 @@ async function lookAt(spec: Spec, surroundings: Surroundings): Promise<Look> {
     { spec, observation: evidence, memory, spent: 0, isRequest: false },
     diff(spec, evidence, memory),
   );
-  const keys = [...wanted.byKey.values()].map(([first]) => dataOf(spec.keyFields, first?.keyValues ?? {}));
+  const keys = wanted.keys();
   const writes = drafts.flatMap(({ operations }) => operations.map((operation) => writeFor(spec, '', operation, live)));
   return { window, live, keys, writes };
 }

@@ -12,7 +12,7 @@ import { configured, ensureSigner } from './signer.ts';
 
 type ForgeType = Settings['forge']['type'];
 
-export const FORGE_TYPES: readonly ForgeType[] = ['github', 'gitea', 'git'];
+const FORGE_TYPES: readonly ForgeType[] = ['github', 'gitea', 'git'];
 
 export interface Choices {
   forge?: string;

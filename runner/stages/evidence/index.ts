@@ -1,7 +1,6 @@
 import type { DataMap } from '../../model/data.ts';
 import { Live } from '../../model/live.ts';
 import type { EvidenceStamp, ResolvedTarget } from '../../model/plan.ts';
-import { dataOf } from '../../model/record.ts';
 import type { Input } from '../../model/source.ts';
 import type { Spec } from '../../model/spec.ts';
 import type { Window } from '../../model/time.ts';
@@ -35,7 +34,7 @@ export async function readEvidence(
   surroundings.progress(`${spec.name}: reading the evidence`);
   const { readings, stamps } = await readSources(connectionTo(spec, window, surroundings), input);
   const wanted = new Wanted(new Rows(spec, readings, window));
-  const keys = [...wanted.byKey.values()].map(([first]) => dataOf(spec.keyFields, first?.keyValues ?? {}));
+  const keys = wanted.keys();
   return { at, window, target, stamps, wanted, live: await readTarget(spec, window, surroundings, keys) };
 }
 

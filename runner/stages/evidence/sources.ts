@@ -6,9 +6,8 @@ import { folder } from './sources/folder.ts';
 import { git } from './sources/git.ts';
 import { ics } from './sources/ics.ts';
 import { input } from './sources/input.ts';
-import { json } from './sources/json.ts';
+import { treeSource } from './sources/trees.ts';
 import { xlsx } from './sources/xlsx.ts';
-import { yaml } from './sources/yaml.ts';
 
 /** Every kind of evidence, by the `type` that a spec gives it. */
 export const sources: Readonly<Record<string, Source>> = {
@@ -17,9 +16,9 @@ export const sources: Readonly<Record<string, Source>> = {
   git,
   ics,
   input,
-  json,
+  json: treeSource('json'),
   xlsx,
-  yaml,
+  yaml: treeSource('yaml'),
   http: httpSource,
   postgres: postgresSource,
 };

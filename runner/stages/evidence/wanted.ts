@@ -1,7 +1,7 @@
-import type { Data, Values } from '../../model/data.ts';
+import type { Data, DataMap, Values } from '../../model/data.ts';
 import { describeMistake, InputError, type Mistake, ValueError } from '../../model/errors.ts';
 import type { LeftOut } from '../../model/plan.ts';
-import { keyOf } from '../../model/record.ts';
+import { dataOf, keyOf } from '../../model/record.ts';
 import type { Rows } from './rows.ts';
 
 const MOST_MISTAKES = 20;
@@ -24,6 +24,11 @@ export class Wanted {
     rows.all.forEach((row, index) => {
       this.reading(index, () => (rows.isWanted(row) ? this.#want(index, row) : this.#leaveAlone(row)));
     });
+  }
+
+  /** Each wanted key, as adapters see it. */
+  keys(): DataMap[] {
+    return [...this.byKey.values()].map(([first]) => dataOf(this.rows.spec.keyFields, first?.keyValues ?? {}));
   }
 
   /** Runs a step for one row, and notes the row as bad if a value does not fit. */

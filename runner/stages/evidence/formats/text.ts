@@ -3,7 +3,7 @@ import { InputError } from '../../../model/errors.ts';
 import { choice } from '../../../model/schema.ts';
 
 const ENCODINGS = ['utf-8', 'utf-16le', 'windows-1250', 'windows-1251', 'windows-1252', 'macintosh'] as const;
-export type Encoding = (typeof ENCODINGS)[number];
+type Encoding = (typeof ENCODINGS)[number];
 
 export const encoding = choice('How text without a byte order mark is encoded. Default: `utf-8`.', ENCODINGS);
 

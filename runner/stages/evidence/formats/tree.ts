@@ -9,7 +9,14 @@ export interface Tree {
   lineAt(path: Path): number | undefined;
 }
 
-export function childrenOf(data: Data): [string | number, Data][] {
+export type TreeFormat = 'json' | 'yaml';
+
+export async function parseTree(format: TreeFormat, file: string, text: string): Promise<Tree> {
+  if (format === 'json') return (await import('./json.ts')).parseJsonFile(file, text);
+  return (await import('./yaml.ts')).parseYamlFile(file, text);
+}
+
+function childrenOf(data: Data): [string | number, Data][] {
   if (Array.isArray(data)) return [...data.entries()];
   return isMap(data) ? Object.entries(data) : [];
 }

@@ -8,7 +8,7 @@ import { membersIn, mentionsOf } from '../formats/header.ts';
 import { checkAgainst, compileSchema, retype, type Shape } from '../formats/input-schema.ts';
 import { MEBIBYTE, SIZE, tooLarge } from '../formats/limits.ts';
 import { decode } from '../formats/text.ts';
-import { placesIn, type Tree } from '../formats/tree.ts';
+import { parseTree, placesIn, type Tree } from '../formats/tree.ts';
 import { csvProperties } from './csv.ts';
 import { readBounded } from './file.ts';
 
@@ -77,10 +77,9 @@ async function fromFile(file: string, { config, spec }: SourceConnection<Config>
   const format = FORMATS[extname(file).toLowerCase()] ?? 'json';
   const { bytes, digest } = await readBounded(file, file, SIZE[format]);
   const text = await decode(file, bytes, config.encoding);
-  if (format === 'json') return { digest, ...(await import('../formats/json.ts')).parseJsonFile(file, text) };
-  if (format === 'yaml') {
-    const { value, lineAt } = (await import('../formats/yaml.ts')).parseYamlFile(file, text);
-    return { digest, value: retype(value, shape), lineAt };
+  if (format !== 'csv') {
+    const { value, lineAt } = await parseTree(format, file, text);
+    return { digest, value: format === 'yaml' ? retype(value, shape) : value, lineAt };
   }
   const { parseCsv } = await import('../formats/csv.ts');
   const names = columnsOf(shape) ?? [...membersIn(spec), ...(shape.items?.required ?? [])];
