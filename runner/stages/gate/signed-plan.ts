@@ -47,8 +47,7 @@ function parseCanonical(bytes: Buffer): { format?: unknown } | undefined {
 }
 
 export function freeze<T>(value: T): T {
-  if (typeof value === 'object' && value !== null && !Object.isFrozen(value)) {
-    for (const inner of Object.values(Object.freeze(value))) freeze(inner);
-  }
+  // Anything that is not an object counts as frozen.
+  if (!Object.isFrozen(value)) for (const inner of Object.values(Object.freeze(value))) freeze(inner);
   return value;
 }

@@ -130,9 +130,12 @@ describe('under the claim', () => {
     const job = await admitted();
     await job.own.decide([{ kind: 'refusal', plan: job.facts.signed.ref, refusal: refuse('no-permission', 'no') }]);
     job.table.transactional = true;
+    const told = [];
+    job.run.progress = (text) => told.push(text);
     await job.apply();
     expect((await job.entries())[1]).toMatchObject({ kind: 'refusal', refusal: null, notice: { pull: 7 } });
     expect(job.table.waves).toEqual([['a', 'b']]);
+    expect(told.at(-1)).toMatch(/^contacts: 2 of 2 /);
   });
 
   test.each([

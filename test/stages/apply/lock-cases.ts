@@ -74,6 +74,7 @@ describe('a sweep', () => {
     await job.sweep(() => Promise.reject(new Error('the spec was read')));
     expect([job.table.waves.flat(), (await job.kinds()).at(-1)]).toEqual([['a', 'b'], 'result']);
     job.clock.elapsed += DAY;
+    await job.rival('apply', [{ ...job.account.results[0], outcomes: [] }]);
     await job.sweep();
     expect((await job.kinds()).at(-1)).toBe('digest');
   });

@@ -165,13 +165,14 @@ describe('the read that a write relies on', () => {
   });
 
   test('serves for five seconds, and waves shrink to what fits into them', async () => {
-    const { sizes } = await send(updates(12), ({ table, clock }) => {
+    const { sizes, table } = await send(updates(12), ({ table, clock }) => {
       table.answer = (write) => {
         if (write.key !== 'k10') clock.elapsed += 2500;
         return table.store(write);
       };
     });
     expect(sizes).toEqual([1, 3, 3, 3, 2]);
+    expect(table.reads[2]).toEqual(table.waves[2]);
     const stalled = await send(updates(3), ({ table }) => {
       table.write = async () => delete table.write;
     });

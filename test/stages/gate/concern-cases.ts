@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { concernAbout, correctedFields } from '../../../runner/model/concern.ts';
-import { contact, create, memoryWith, remove, specWith, update } from '../../support/fast/facts.ts';
+import { append, contact, create, memoryWith, remove, specWith, update } from '../../support/fast/facts.ts';
 
 const wrote = (values) => ({ written: { a: { values: contact('a', values), created: true } } });
 const open = (id, outcome) => ({ plan: { id }, outcome });
@@ -30,6 +30,7 @@ describe("a record's past", () => {
     ['it is as we wrote it', wrote(), update()],
     ['the corrected field is not written', wrote({ name: 'Eve' }), update()],
     ['we never wrote that field', { written: { a: { values: {} } } }, update()],
+    ['it is an append, which overwrites nothing', wrote(), append('a'), SENSITIVE],
     ['its sensitive field is not written', wrote(), update(), SENSITIVE],
   ])('is no concern where %s', (_, memory, operation, document) => {
     expect(concern(memory, operation, document)).toBeUndefined();

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { checkReviews } from '../../../runner/stages/gate/approval.ts';
 import { decide } from '../../../runner/stages/gate/index.ts';
+import { checkDropped } from '../../../runner/stages/gate/orders.ts';
 import { codeOf, confirmed, create, factsWith, remove, update } from '../../support/fast/facts.ts';
 
 describe('the gate', () => {
@@ -30,5 +32,10 @@ describe('the gate', () => {
     ['the write identity lacks permission', { permission: { granted: false, reason: 'no' } }, 'no-permission'],
   ])('judges a plan where %s', (_, changes, code) => {
     expect(codeOf(changes)).toBe(code);
+  });
+
+  test('has no rule that trips over a direct push, whatever their order', () => {
+    const facts = factsWith({ spec: { approval: { reviews: 1 } }, arrival: { merge: undefined } });
+    expect([checkReviews(facts), checkDropped(facts)]).toEqual([undefined, undefined]);
   });
 });

@@ -95,6 +95,12 @@ describe('a condition', () => {
     expect(verdict).toEqual({ tier: 'autonomous' });
   });
 
+  test('sees no `after` for a delete, and a long number as a number', () => {
+    expect(judge(ruled(['after == null', 'veto']), remove()).cause).toBe('vetoed');
+    const long = update('a', { seats: '9007199254740993' });
+    expect(judge(ruled(['after.seats > 9007199254740992', 'veto']), long).cause).toBe('vetoed');
+  });
+
   test('on the live record is marked, where there is one', () => {
     const spec = ruled(['item == null || item.vip', 'veto']);
     expect(judge(spec, update(), { item: { vip: true } })).toEqual(objection('vetoed', 'item.vip', true));
