@@ -6,7 +6,7 @@ import { race } from './measure.ts';
 import { writePast } from './past.ts';
 import { atMost, type Row, within } from './table.ts';
 import { filesFor, numbers, writepath } from './workload.ts';
-import { labels } from './workloads/labels.ts';
+import { label, labels } from './workloads/labels.ts';
 
 /** Gives `use` ten records, and a maker of worlds on them. */
 async function withWorlds(
@@ -30,6 +30,8 @@ export const LEDGERS: Record<string, () => Promise<Row[]>> = {
   history: () =>
     withWorlds(async (workload, open) => {
       const first = await open({ host: await gitHubHost() });
+      // The past is about another record than the last plan, which would otherwise look like a person's correction.
+      first.write({ 'rows.json': JSON.stringify(workload.live().with(1, label(1, 'Past'))) });
       const template = await first.show((await first.cycle()).id);
       const worlds = [];
       for (const count of [10, 10_000]) {
@@ -38,7 +40,6 @@ export const LEDGERS: Record<string, () => Promise<Row[]>> = {
         // The last plan goes the whole way.
         world.root = world.clone();
         await workload.reset();
-        world.write({ 'rows.json': JSON.stringify(workload.wanted) });
         assert.deepEqual((await world.cycle()).statuses, ['verified']);
         worlds.push(world);
       }
