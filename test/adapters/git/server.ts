@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 import { GIT_ENV } from '../../support/clone.ts';
 
 /** Serves a bare repository over git's smart HTTP. Any listed token may fetch; only `write` may push. */
-export async function serveGit(repository, tokens) {
+export async function serveGit(repository, tokens, atEnd = onTestFinished) {
   const requests = [];
   const server = createServer((request, response) => {
     const [, token] = atob(request.headers.authorization?.slice('Basic '.length) ?? '').split(':');
@@ -27,6 +27,6 @@ export async function serveGit(repository, tokens) {
     git.stdout.pipe(response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
+  atEnd(() => void server.close());
   return { origin: `http://127.0.0.1:${server.address().port}`, requests };
 }

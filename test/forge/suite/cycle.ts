@@ -61,6 +61,20 @@ export function wholeCycle(makeHost) {
     expect(await comments()).toMatchObject([{ body: expect.stringContaining(code) }]);
   });
 
+  test('a merge, a squash and a rebase, and one run after the last, give three results in order', async () => {
+    const evidence = { customers: { type: 'input', schema: { type: 'array' } } };
+    const world = await contactsWorld({ host: await makeHost(), live: [], spec: { evidence, allow: { create: {} } } });
+    const plans = [];
+    for (const contact of [ADA, BEN, CY]) {
+      world.write({ 'request.json': JSON.stringify([contact]) });
+      plans.push((await world.propose('--input', 'request.json')).plans.find(({ isNew }) => isNew));
+    }
+    for (const method of ['merge', 'squash', 'rebase']) await world.approve(plans.pop(), { method });
+    const applied = await world.apply({ cwd: world.clone({ shallow: true }) });
+    expect(applied, applied.output).toMatchObject({ code: 0, statuses: ['verified', 'verified', 'verified'] });
+    expect(world.crm.contacts()).toMatchObject([CY, BEN, ADA]);
+  });
+
   test('eight applies racing from separate clones write once', async () => {
     const host = await makeHost();
     const { world, crm, plan, comments } = await proposed(host);
