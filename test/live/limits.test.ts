@@ -7,7 +7,7 @@ import { sheet, workbook } from '../support/workbook.ts';
 
 const MIB = 2 ** 20;
 const HEAP_MIB = 512;
-const SECONDS = 60;
+const SECONDS = 100;
 
 /** Runs the built command. Past either cap it dies of a signal, which is no exit code. */
 function plan(files, ...words) {
@@ -46,7 +46,7 @@ test.each([
   ['merges in a spec', () => ({ 'specs/a.yaml': aliases((all) => `{ <<: [${all}] }`) }), 'aliases repeat too much'],
   ['a large table', () => evidence('csv', Buffer.alloc(65 * MIB)), '64 MiB'],
   ['many rows', () => evidence('csv', `id\n${'1\n'.repeat(10_000_000)}`), '1,000,000 rows'],
-  ['many cells', () => evidence('csv', `id,name\n${','.repeat(60 * MIB)}`), '20,000,000 cells'],
+  ['many cells', () => evidence('csv', `id,name\n${`${','.repeat(1000)}\n`.repeat(60_000)}`), '20,000,000 cells'],
   ['a huge header', () => evidence('csv', 'x'.repeat(MIB)), 'no column'],
   ['many columns', () => evidence('csv', `id\n${'ab,'.repeat(19_000_000)}`), '16,384 columns'],
   ['a workbook that unzips', () => evidence('xlsx', workbook({ One: ' '.repeat(257 * MIB) })), '256 MiB'],

@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
 import { InputError } from '../../../model/errors.ts';
 import { filled, findHeader, HEADER_SEARCH, headerScore, type Mentions, type Row } from './header.ts';
-import { MOST, occursMoreThan, tooMany } from './limits.ts';
+import { MOST, tooMany } from './limits.ts';
 import { type Layout, type Table, toTable } from './table.ts';
 import { lineCounter } from './text.ts';
 
@@ -22,7 +22,7 @@ export function parseCsv(
     layout.delimiter ?? (declared?.index === 0 ? declared[1] : undefined) ?? guessDelimiter(text, mentions, layout);
 
   const rows: Row[] = [];
-  if (occursMoreThan(text, new RegExp(`[\\n${delimiter}]`, 'g'), MOST.cells)) throw tooMany(file, 'cells', MOST.cells);
+  checkSize(file, text, delimiter);
   eachRow(text, delimiter, (row, broken) => {
     if (broken) {
       throw new InputError({
@@ -39,6 +39,19 @@ export function parseCsv(
     ...toTable(file, rows, mentions, layout),
     mayUseDecimalComma: delimiter !== ',' || DECIMAL_COMMA.test(text),
   };
+}
+
+/** Ahead of the parser, which holds a whole row before it can be refused. */
+function checkSize(file: string, text: string, delimiter: string): void {
+  let [cells, width, quoted] = [0, 0, false];
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') quoted = !quoted;
+    if (character !== delimiter && character !== '\n') continue;
+    if (++cells > MOST.cells) throw tooMany(file, 'cells', MOST.cells);
+    if (!quoted) width = character === '\n' ? 0 : width + 1;
+    if (width >= MOST.columns) throw tooMany(file, 'columns', MOST.columns);
+  }
 }
 
 /** The header decides. Counting separators in the records would be misled by decimal commas and lists. */
@@ -66,9 +79,6 @@ function eachRow(spaced: string, delimiter: string, visit: (row: Row, broken: bo
     fastMode: false,
     step({ data, errors, meta }) {
       let at = start;
-      // One cell past the limit is enough for a refusal.
-      if (data.length > MOST.columns)
-        return visit({ line: lineAt(start), cells: data.slice(0, MOST.columns + 1) }, false);
       const cells = data.map((cell) => {
         const quoted = text[at] === '"';
         const end = at + (quoted ? cell.replaceAll('"', '""').length + 2 : cell.length);
