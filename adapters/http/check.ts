@@ -98,6 +98,12 @@ function checkWrite(root: Place, config: HttpTarget, op: OperationKind): void {
     if (mentions(step, ['etag']) && !(hasLive && config.read && !config.read.batch)) {
       here.report('`etag` comes from reading one live record', 'use it in an update or a delete, with a single `read`');
     }
+    if (hasLive && !config.read && mentions(step, ['record'])) {
+      here.report(
+        'sending a record back from a list would erase the fields that the list leaves out',
+        'add `read`, or write a `body` that does not use `record`',
+      );
+    }
     // Some APIs take a change without a filter as a change to every record.
     const pointers = ['id', 'values', 'item', 'record', 'batch', ...steps.flatMap(({ as }) => as ?? [])];
     if (hasLive && step.get === undefined && !mentions(step, pointers)) {

@@ -34,6 +34,7 @@ test.each([
   [{ read: { get: '/contacts/id' } }, 'target.read: the request does not say which record'],
   [{ update: { patch: '/contacts' } }, 'target.update: the request does not say which record'],
   [{ delete: { delete: '/contacts' } }, 'target.delete: the request does not say which record'],
+  [{ read: undefined, update: { put: patch } }, 'target.update: sending a record back from a list would erase'],
   [{ delete: { get: patch } }, 'target.delete: a GET changes nothing'],
   [{ update: { patch, body: '{"a": change}' } }, 'target.update.body: `change` is not known'],
   [{ update: [{ patch, when: 'has(changes.nmae)' }] }, 'target.update.0.when: `changes` has no `nmae`'],
