@@ -1,8 +1,8 @@
 import { getEventListeners } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { readyToApply, statusesIn } from './support/interrupting.ts';
-import { contact } from './support/scene.ts';
-import { witness } from './support/witness.ts';
+import { readyToApply, statusesIn } from '../reliability/support/interrupting.ts';
+import { contact } from '../reliability/support/scene.ts';
+import { witness } from '../reliability/support/witness.ts';
 
 async function ready(job = { wanted: [contact('ada')] }) {
   const scene = await readyToApply(job);
