@@ -2,6 +2,7 @@ import { specAt } from '../config/committed.ts';
 import { specName } from '../config/spec.ts';
 import { renderResultPage } from '../render/result.ts';
 import { inert } from '../render/text.ts';
+import { plural } from '../render/words.ts';
 import { sweep } from '../stages/apply/index.ts';
 import { attend, openAccounts } from '../stages/audit/attend.ts';
 import { updateDashboard } from '../stages/audit/dashboard.ts';
@@ -29,12 +30,14 @@ export function apply(runtime: Runtime, names: string[], { onlyNew }: { onlyNew?
       const warnings = await updateDashboard(run, 'apply', accounts, present);
       const problems = accounts.flatMap(({ failure, spec }) => problemsIn(failure?.error, spec));
       const results = accounts.flatMap((account) => account.results);
+      const waiting = accounts.flatMap(({ ledger }) => ledger?.summary.pending ?? []).length;
+      const idle = `Nothing to apply.${waiting > 0 ? ` Not approved: ${plural(waiting, 'plan')}; see \`writepath status\`.` : ''}`;
       return {
         exit: highest(accounts.map((account) => exitOf(account, onlyNew))),
         json: { specs: accounts.map((account) => ({ ...accountJson(account), results: account.results })), warnings },
         text: () =>
           [...accounts.flatMap((account) => accountLines(account, colors)), ...warnings.map(inert)].join('\n') ||
-          (problems.length > 0 ? '' : 'Nothing to apply.'),
+          (problems.length > 0 ? '' : idle),
         markdown:
           results.length > 0 && accounts.every(({ refusals }) => refusals.length === 0)
             ? () => results.map(renderResultPage).join('\n')

@@ -1,5 +1,7 @@
-import type { Adapter, Answer } from '../model/adapter.ts';
+import type { Answer, Reader, Writer } from '../model/adapter.ts';
 import { InputError, messageOf, OutageError } from '../model/errors.ts';
+
+/** The halves for a spec with sensitive fields. A target's error can quote any value, so none of its text gets out. */
 
 function withheld(text: string): string {
   const status = /\b(?:answered|status) ([45]\d\d)\b|^([45]\d\d)\b/.exec(text)?.slice(1).join('');
@@ -19,26 +21,19 @@ function muted(answer: Answer): Answer {
   return answer.status === 'accepted' ? answer : { ...answer, reason: withheld(answer.reason) };
 }
 
-/** The adapter for a spec with sensitive fields. A target's error can quote any value, so none of its text gets out. */
-export function discreet(adapter: Adapter): Adapter {
+export function discreetReader(reader: Reader): Reader {
   return {
-    ...adapter,
-    async reader(connection) {
-      const reader = await adapter.reader(connection);
-      return {
-        list: (keys) => reader.list(keys).catch(quiet),
-        read: (addresses) => reader.read(addresses).catch(quiet),
-        close: () => reader.close(),
-      };
-    },
-    async writer(connection) {
-      const writer = await adapter.writer(connection);
-      return {
-        checkPermission: (writes) => writer.checkPermission(writes).catch(quiet),
-        write: (wave) =>
-          writer.write({ ...wave, answered: (write, answer) => wave.answered(write, muted(answer)) }).catch(quiet),
-        close: () => writer.close(),
-      };
-    },
+    list: (keys) => reader.list(keys).catch(quiet),
+    read: (addresses) => reader.read(addresses).catch(quiet),
+    close: () => reader.close(),
+  };
+}
+
+export function discreetWriter(writer: Writer): Writer {
+  return {
+    checkPermission: (writes) => writer.checkPermission(writes).catch(quiet),
+    write: (wave) =>
+      writer.write({ ...wave, answered: (write, answer) => wave.answered(write, muted(answer)) }).catch(quiet),
+    close: () => writer.close(),
   };
 }

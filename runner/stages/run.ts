@@ -8,7 +8,7 @@ import { hasSensitive } from '../model/sensitive.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Spec } from '../model/spec.ts';
 import type { Clock, Window } from '../model/time.ts';
-import { discreet } from './discreet.ts';
+import { discreetReader } from './discreet.ts';
 
 /** What reading sources and targets takes. A dry run has no more than this. */
 export interface Surroundings {
@@ -37,7 +37,7 @@ export interface Run extends Surroundings {
 export function adapterOf(spec: Spec): Adapter {
   const adapter = adapters[spec.document.target.type];
   if (!adapter) throw new Error(`${spec.file} was not checked: it names no known target`);
-  return hasSensitive(spec.fields) ? discreet(adapter) : adapter;
+  return adapter;
 }
 
 export function connectionTo(
@@ -46,6 +46,11 @@ export function connectionTo(
   { root, environment, clock, signal }: Surroundings,
 ): Connection<unknown> {
   return { config: spec.document.target, spec, window, root, environment, clock, signal };
+}
+
+export async function openReader(spec: Spec, window: Window | undefined, surroundings: Surroundings): Promise<Reader> {
+  const reader = await adapterOf(spec).reader(connectionTo(spec, window, surroundings));
+  return hasSensitive(spec.fields) ? discreetReader(reader) : reader;
 }
 
 export function resolveTarget(spec: Spec, environment: Environment, identity: 'read' | 'write'): ResolvedTarget {

@@ -15,7 +15,10 @@ test('the built command takes a plan from the dry run to a verified write, once'
   const proposed = await world.exec(['propose', '--json'], { env: { WRITEPATH_APPLY_KEY: '', CRM_WRITE_TOKEN: '' } });
   const [plan] = proposed.json.specs[0].plans;
   expect(plan.counts).toEqual({ create: 1, update: 1, delete: 1, append: 0 });
-  expect(await world.exec(['apply'])).toMatchObject({ code: 0, stdout: 'Nothing to apply.\n' });
+  expect(await world.exec(['apply'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Not approved: 1 plan'),
+  });
 
   world.git('config', 'user.name', 'Alice');
   world.git('config', 'user.email', 'alice@example.com');

@@ -7,6 +7,7 @@ import { planFolder, shortId } from '../../model/layout.ts';
 import { Live } from '../../model/live.ts';
 import { dataOf } from '../../model/record.ts';
 import type { Refusal } from '../../model/refusal.ts';
+import { hasSensitive } from '../../model/sensitive.ts';
 import { SETTINGS_FILE } from '../../model/settings.ts';
 import type { Spec } from '../../model/spec.ts';
 import { HOUR, later, MINUTE, SECOND, type Window } from '../../model/time.ts';
@@ -14,9 +15,10 @@ import { writeFor } from '../../model/write.ts';
 import type { Account } from '../audit/attend.ts';
 import { LedgerMoved, type Recorder } from '../audit/recorder.ts';
 import { refusalEvents } from '../audit/refusals.ts';
+import { discreetWriter } from '../discreet.ts';
 import { Clearance } from '../gate/clearance.ts';
 import type { Facts } from '../gate/facts.ts';
-import { adapterOf, connectionTo, type Run, type Surroundings, using } from '../run.ts';
+import { adapterOf, connectionTo, openReader, type Run, type Surroundings, using } from '../run.ts';
 import { fitForLedger, outcomesOf, resultEvents } from './outcomes.ts';
 import { takeSnapshot } from './snapshot.ts';
 import { Waves } from './waves.ts';
@@ -61,6 +63,11 @@ function lingering(surroundings: Surroundings, grace: number): Surroundings {
   return { ...surroundings, signal: controller.signal };
 }
 
+async function openWriter(spec: Spec, window: Window | undefined, surroundings: Surroundings): Promise<Writer> {
+  const writer = await adapterOf(spec).writer(connectionTo(spec, window, surroundings));
+  return hasSensitive(spec.fields) ? discreetWriter(writer) : writer;
+}
+
 /** Asks the target whether the write identity may make these writes. Nothing can be written through this. */
 export function askPermission(
   spec: Spec,
@@ -68,9 +75,7 @@ export function askPermission(
   surroundings: Surroundings,
   writes: readonly Write[],
 ): Promise<Permission> {
-  return using(adapterOf(spec).writer(connectionTo(spec, window, surroundings)), (writer) =>
-    writer.checkPermission(writes),
-  );
+  return using(openWriter(spec, window, surroundings), (writer) => writer.checkPermission(writes));
 }
 
 /** Checks the live state, claims the plan, writes, verifies and records. Gives the refusal if the gate has one. */
@@ -82,9 +87,8 @@ export function execute(
   authority: Authority,
 ): Promise<Refusal | undefined> {
   const { spec, draft } = facts;
-  const adapter = adapterOf(spec);
-  return using(adapter.reader(connectionTo(spec, draft.window, lingering(run, READ_GRACE))), (reader) =>
-    using(adapter.writer(connectionTo(spec, draft.window, lingering(run, ANSWER_GRACE))), (writer) =>
+  return using(openReader(spec, draft.window, lingering(run, READ_GRACE)), (reader) =>
+    using(openWriter(spec, draft.window, lingering(run, ANSWER_GRACE)), (writer) =>
       withTarget(run, recorder, account, facts, authority, { reader, writer }),
     ),
   );

@@ -10,7 +10,7 @@ import type { Spec } from '../../model/spec.ts';
 import type { Recorder } from '../audit/recorder.ts';
 import { requirePlan } from '../audit/stored-plan.ts';
 import type { SignedPlan } from '../gate/signed-plan.ts';
-import { adapterOf, connectionTo, type Run, resolveTarget, type Surroundings, using } from '../run.ts';
+import { openReader, type Run, resolveTarget, type Surroundings, using } from '../run.ts';
 import { readOnce, type Sighting } from '../verify.ts';
 import { unsealed } from './gather.ts';
 import { closingEvents, outcomesOf, resultEvents } from './outcomes.ts';
@@ -51,7 +51,7 @@ export async function reread(
   const doubted = new Set(
     known.filter(({ status }) => status === 'mismatch' || status === 'unknown').map(({ key }) => key),
   );
-  return using(adapterOf(spec).reader(connectionTo(spec, plan.window, surroundings)), (reader) =>
+  return using(openReader(spec, plan.window, surroundings), (reader) =>
     readOnce({ spec, planId: ref.id, window: plan.window, reader, clock, signal }, operations, (key) =>
       doubted.has(key),
     ),

@@ -5,7 +5,7 @@ import type { Input } from '../../model/source.ts';
 import type { Spec } from '../../model/spec.ts';
 import type { Window } from '../../model/time.ts';
 import { windowAt } from '../../model/window.ts';
-import { adapterOf, connectionTo, resolveTarget, type Surroundings, using } from '../run.ts';
+import { connectionTo, openReader, resolveTarget, type Surroundings, using } from '../run.ts';
 import { readSources } from './read-sources.ts';
 import { Rows } from './rows.ts';
 import { Wanted } from './wanted.ts';
@@ -47,8 +47,6 @@ export async function readTarget(
 ): Promise<Live> {
   if (spec.document.records.mode === 'append') return new Live(spec, [], window);
   surroundings.progress(`${spec.name}: reading the target`);
-  const items = await using(adapterOf(spec).reader(connectionTo(spec, window, surroundings)), (reader) =>
-    reader.list(keys),
-  );
+  const items = await using(openReader(spec, window, surroundings), (reader) => reader.list(keys));
   return new Live(spec, items, window);
 }
