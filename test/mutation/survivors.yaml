@@ -32,6 +32,9 @@ runner/stages/gate/approval.ts:
   - why: Saves time only. Any count of reviews is at least none.
     mutants:
       - spec.approval.reviews === 0 -> false
+  - why: For the compiler. The rule on access is as silent for an unknown arrival as for none.
+    mutants:
+      - "['arrival'] -> []"
 
 runner/stages/gate/authorization.ts:
   - why: For the compiler. No record has the id undefined.

@@ -206,4 +206,11 @@ describe('under the claim', () => {
     await job.apply();
     expect([job.statuses(), job.account.wasInterrupted]).toEqual([['verified', 'skipped'], true]);
   });
+
+  test.each([true, false])("the target's words are withheld where a field is sensitive: %s", async (sensitive) => {
+    const job = await admitted({ spec: { fields: { name: { value: 'row.name', sensitive } } } });
+    job.table.answer = () => ({ status: 'failed', reason: 'Ada is taken' });
+    await job.apply();
+    expect(job.account.results[0].outcomes[0].reason.includes('Ada')).toBe(!sensitive);
+  });
 });

@@ -17,7 +17,7 @@ describe('the gate', () => {
   });
 
   test('lets a rule be silent while one of its facts is unknown', () => {
-    const { spec, now, ...known } = factsWith();
+    const { spec, now, ...known } = factsWith({ spec: { allow: { update: { where: 'size(plan) == 1' } } } });
     expect(decide({ spec, now })).toBeUndefined();
     for (const name of Object.keys(known)) expect(decide({ spec, now, ...known, [name]: undefined })).toBeUndefined();
   });
