@@ -1,0 +1,1 @@
+{"payload":"M2NkYTUxYmQ4ODc2ODU3ODM2MWNiNmJmZDA3YzEwMDcxNDFkODkzZDdjMDkxYzkzNWNjMmNjMTU4Y2MzNTk3YQ==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"AvbXxZoIvcA1nzZetZ3Mibck4gX9YbH/HbpPseAtHpo=","sig":"zLJAS4ZJ6aeejDD64pGJtlp08dlPH6QUJWwYDHZQxt7wXUi5GW40hsOI5TsfLo9yiXvWhec73K1KgOHWf3oABQ=="}]}

@@ -1,0 +1,1 @@
+{"payload":"MDA2NTRjMGMzZDZkODY1YTJjMWQwM2IwOGQwZGU0NzI5NzkxNzkzZjlhOTcwZjUwMjBmOTg1MGRkNzgzNmI5ZQ==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"3YO9L46rMVoPl2HzfmqXa7NxiPsFB9drYNAxIqGuX1TR0Oe0nbJfjBAgnnellOJU3QPxMJXyMWXpgGUMpR4wFw=="}]}

@@ -1,0 +1,1 @@
+{"payload":"OTk4ZDdlODg0ODI4YTVmYzkxZmEzMzUwZjZkYWRhOTg3M2Q5MjljYTcyYTAzNDdhMTczYjAxMDk4NDk2OGI2OA==","payloadType":"application/vnd.writepath.entry-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"x41snVH7HlIUuhgqySAS29UcMAleyX1I0l3jXvWTm7PMnR6vLHJDYpMudD0SPRi1WDIWE+ZLCePTL85RjTAVCQ=="}]}

@@ -1,0 +1,1 @@
+{"payload":"ZjI5ZWRkN2E0NGMyZDM1NDk2NmU1NzgyZGI2ODM1MGQxZmJmOGVjYWZlYzhlNDk0MmQ0ZDAyMDQ0YjM1M2NjNQ==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"fFyQrPtf8uEBVeQwofkFap57dVmZNYKQjAFPRk1iJgm+FtQm+JMLkT6hUZ4Y7iwoIUY2N0cBQblzCOLSM40aDA=="}]}

@@ -1,0 +1,1 @@
+{"payload":"ZTZkOGJlODFlM2QwNDg3YjRlZGZmYTEzM2U1YWY1OWU4MDM4Yjc5ODFhNmYxNzhhYWNjNjQxNjIxZDAzNzE1OQ==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"2vAIIygpS8+lvjFE8SfS0Bb1MVuAPrUF1skGg8FUYky+t3DNtjUycunFPFZnu6RyLxJETZeRNiPPG37C5VbmAA=="}]}

@@ -1,0 +1,1 @@
+{"payload":"MmYxMDQ3NTY1M2Q2NmJmNTBmMzQ3NWE4Njc0ZjE5OWNjY2MxODFiMTEwM2Q4Zjk5ODcwODA5MjMwYjQwYTI1NQ==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"GQAzDz/388XEHzkvlqO8z6f+NnUN999qCzhITxtgKJw45msbDiX5Ez3zvgBOJ0kMzgGgqHtytezBHdN+hIt2DQ=="}]}

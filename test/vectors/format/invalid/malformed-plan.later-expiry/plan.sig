@@ -1,0 +1,1 @@
+{"payload":"ZDQzMzJlYjk4OGUwZWRmMjg0OTI4MzE0NWUyNTY4YzJmNTdiZjY0ODYwYjVlODQ4NzUxYzIyMjI3M2EyOGIzMg==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"QtoD+JlmxTmUs7bpgFnYM7+4AVr8p11U6VQob6W+JLBZHzRib2/0dWW9CKehKKOp63O7J9EWN0XhY7zhs3wTCQ=="}]}

@@ -1,0 +1,1 @@
+{"payload":"MjY4ZGU2NmZmOGZlODNlY2VhY2MyNWZkOWRhYTNkYmEwMGU4YzI5ODNiNTM5ZGQxNmNhMDlkZTlkZDMzMGQ0Ng==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"HC+p1WYU29ymQn6QBXoSdEyRktKOVEIK0khEDWl/hk+kqQ3GF9BMRnAsg/OkjeMEjD0cA407WN6cW+W9BEtOAg=="}]}

@@ -1,0 +1,1 @@
+{"payload":"M2JhMzRjZjgzMzQ5YzY4ZmJlZTBhODA5YjRiMDZkNTFlMzE0OGE5ZjYxZmM1NTc1NDc4YTVjMDRhNjdlYWRhMw==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"lhvbtmMsnG+zVdwOoU0TdYLoLPmp/YxYXTP/PH+AZs0EEANKQwHGoZCWc8qAV4aXgkGQAeBXjbHOHahUfSNsAA=="}]}

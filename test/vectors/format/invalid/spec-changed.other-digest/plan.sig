@@ -1,0 +1,1 @@
+{"payload":"MzQ1ZmY4YjRlZDAwMzExM2Q0MzdjMzFjNGU0MzA5ZWMzMTMxZTdkOTI4ZTE0NTc2MjY0OTg1N2UyZDI2MjdjOQ==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"VH1hb9ANKXpFDWR4tFZR30GnslO/Et9wqpfAY/BYtADV16wlncfRfS3zTnk81aWM3MXdtLSZSqvmdjtOywBCDA=="}]}

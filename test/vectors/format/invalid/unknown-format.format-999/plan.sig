@@ -1,0 +1,1 @@
+{"payload":"YjQ1NDc1YzBkYWY1NDcwMzUyZjA4Y2Y2YWFlOTE5YjJjNGE3YTBmZmRiNGE5NTJlZmUxMjg1NGEwMDRjNjE0Yw==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"D2topSGHGj2uXr6VA1hC8MlezXfzbtd92ehoNAE+NotW48Cu/6lv4FI8BZUeQ1cge3lwZeHCXY7BpabpKN19AQ=="}]}

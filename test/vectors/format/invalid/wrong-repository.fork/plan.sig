@@ -1,0 +1,1 @@
+{"payload":"N2VhMWUxZTFhMTU2YjNiNjEzODIwMWM0ZTE0Y2RlODNhNTg2MzM3ZDgxMDAzZWZhMzljMGZkMGI0NGNkMzliMg==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"Im86g7KfguLjn7s+Usv/otNFnEsOIj9lpZRdT42kTk93M7zAJAwxtjUh3ax2K3SoBUUCEORSlNO68hTliPUBDA=="}]}

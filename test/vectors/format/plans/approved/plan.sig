@@ -1,0 +1,1 @@
+{"payload":"ZGExOTFiOTg2ZWYzYThmNDcyZWIwMjFiMzRhYjY3YTUzNGNiMWFhMmExMDk4NzY4NGZmMTEzYWUzZWE0OWM3Yw==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"+MgwLSaKxZm0Rd+uCkqoVVFmKBSkpjd8HmHPD7ix4tKMFN3AH9esdKUhAqfVjp1zbCvapTBoczaoVHCC2cRvBQ=="}]}

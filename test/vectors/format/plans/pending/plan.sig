@@ -1,0 +1,1 @@
+{"payload":"NzEwOThlZWYyN2Q1YzU3ZjYwZTUxZTg2MWI3MTBkMmIwYzY1MWFiMmNlYjY3OWE0ZGRiNmZmZDBlZTExNTBhYg==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"W2e3jRzqOu7nTA2VpAvXJRNF1Lwg570tokTp7XRjcBYQRIsbl4eg4TaNffWe9y5pyeXSHj+LDi59w3NN72JCBA=="}]}

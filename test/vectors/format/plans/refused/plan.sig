@@ -1,0 +1,1 @@
+{"payload":"ZjUxZjM1ZWNiYWQ2ZDhlYjZiZTIzZDgyNDI4Yzc5ZmMxY2FkMjY4ODgzYmI1MjEzYzNmODg3MDM1ZmZmYjJjMw==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"50nK/Pe2I/n1OCpYAVszzi7xUX9vLLcilpcVvToa3m8Xc8jL2e/S+pYUP3z6lQ6bNiBzRUs09WWPbhOZvN3XBQ=="}]}

@@ -1,0 +1,1 @@
+{"payload":"MmJlMzJiMDU4MTZmMDY5M2Q0YzFhYWY0N2ZiZGUwNmMyYWY4NmFiNzNlODllZmEzMjRhNGY4N2ZiNjgyMmM0Mw==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"8qD3TBFysgq7apr+d8rQ+u58n2la+jh4Hc/OxBuEYDRfr2yZvNSSpZJM0BmHlYFcZUx3V5tX3uZi58IMgb4FBg=="}]}

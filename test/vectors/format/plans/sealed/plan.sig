@@ -1,0 +1,1 @@
+{"payload":"YjI4OGY0MzEyZDUwZGNhYTg5N2ViOGVmNGRmYjc5ZmE0YjY1OGFiMjkwMjE1ZWQ4NzA0NDlmNTQzYWJiYTJiNQ==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"d9UJmuZJ5HeuhIBXnOsfv52YyFczZFurwY7JpmG+bLq+eB7/9q4SK17pdvlyfb4pyJz2QckjoO+R1IpQv6fJDA=="}]}

@@ -1,0 +1,1 @@
+{"payload":"NWQ1NjUxNzAwMDZmMzMzYTIxMmI1MDYyMWNkOTE4YTYwNTVjMjIxMjdlMGYyMDdmMGJlNWE1YWNmY2JjOTU0Mw==","payloadType":"application/vnd.writepath.plan-hash.v1","signatures":[{"keyid":"chTBAVN5xB6ldg7G6L0HWybqV7ImR3dhB9pyw8+WSEQ=","sig":"RyjiT+uHepE1BZc2j0kvn0KkXWs45AsAbWMAljE7JItu9Q1VAYx30FLhLwyGK1+k1gh2DE1dF8I/KbWEN5leBw=="}]}
