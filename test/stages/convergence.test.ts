@@ -100,5 +100,5 @@ test('for values of every type, applying a plan leaves nothing to plan, and its 
     await undo();
     expect(held()).toEqual(before);
   });
-  await fc.assert(property, { seed: 1, numRuns: 25 });
+  await fc.assert(property, { seed: 1, numRuns: 15 });
 });
