@@ -14,7 +14,7 @@ records:
       value: row.Due
       type: date
       encode: 'value == null ? null : value + "T12:00:00Z"'
-      read: 'item.due_on == null ? null : date(item.due_on)'
+      read: "item.due_on == null ? null : date(item.due_on)"
 
 target:
   type: http
