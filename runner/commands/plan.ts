@@ -1,5 +1,5 @@
 import { specName } from '../config/spec.ts';
-import { findRoot, readSettings, readSpec, specFiles } from '../config/work-tree.ts';
+import { findRoot, readSettings, readSpec } from '../config/work-tree.ts';
 import { EXIT, type ExitCode, InputError, OutageError } from '../model/errors.ts';
 import { emptyMemory, type Memory } from '../model/memory.ts';
 import type { Draft, LeftOut } from '../model/plan.ts';
@@ -14,7 +14,7 @@ import { takesInput } from '../stages/evidence/read-sources.ts';
 import { survey } from '../stages/proposal/survey.ts';
 import { draftOf, sortIntoTiers } from '../stages/proposal/tiers.ts';
 import type { Problem, Report, Runtime } from './command.ts';
-import { addressee, inputFrom, specIfValid } from './shared/input.ts';
+import { filesToPlan, inputFrom } from './shared/input.ts';
 import { exitFor, highest, problemsIn } from './shared/problems.ts';
 
 export interface DryRun {
@@ -42,12 +42,9 @@ export async function plan(
   const { cwd, colors } = runtime;
   const root = findRoot(cwd);
   const input = inputFrom(cwd, options.input);
-  const named = specFiles(root, names);
-  if (named.length === 0)
-    throw new InputError({ message: 'there are no specs', fix: 'put one in specs/, or run `writepath init`' });
 
   const runs: Planned[] = [];
-  for (const file of input ? addressee(named, (file) => specIfValid(root, file)) : named) {
+  for (const file of filesToPlan(root, names, input)) {
     const empty = { spec: specName(file), plans: [], shown: [], leftOut: [], problems: [], exit: EXIT.done };
     try {
       const spec = readSpec(root, file);

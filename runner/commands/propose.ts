@@ -1,13 +1,11 @@
 import { specName } from '../config/spec.ts';
-import { specFiles } from '../config/work-tree.ts';
-import { InputError } from '../model/errors.ts';
 import type { PlanRequest } from '../model/plan.ts';
 import type { Input } from '../model/source.ts';
 import { takesInput } from '../stages/evidence/read-sources.ts';
 import { survey } from '../stages/proposal/survey.ts';
 import type { Report, Runtime } from './command.ts';
 import { connected } from './shared/connect.ts';
-import { addressee, inputFrom, specIfValid } from './shared/input.ts';
+import { filesToPlan, inputFrom } from './shared/input.ts';
 import { type Asked, askedBy, type ProposalJson, type Turn, takeTurns } from './shared/proposing.ts';
 
 export interface ProposeOptions extends Asked {
@@ -26,10 +24,7 @@ export function propose(runtime: Runtime, names: string[], options: ProposeOptio
   return connected(
     runtime,
     (run) => {
-      const named = specFiles(run.root, names);
-      if (named.length === 0)
-        throw new InputError({ message: 'there are no specs', fix: 'put one in specs/, or run `writepath init`' });
-      const files = input ? addressee(named, (file) => specIfValid(run.root, file)) : named;
+      const files = filesToPlan(run.root, names, input);
       const wish: Turn['wish'] = (spec, planKey) =>
         takesInput(spec) && !input
           ? undefined

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { startCrm } from './crm.ts';
+import { CRM_TARGET, startCrm } from './crm.ts';
 import { createWorld } from './world.ts';
 
 export const ADA = { email: 'ada@example.com', name: 'Ada', seats: 10 };
@@ -23,18 +23,7 @@ export function contactsSpec({ fields = {}, records = {}, target = {}, ...rest }
       },
       ...records,
     },
-    target: {
-      type: 'http',
-      baseUrl: { env: 'CRM_URL' },
-      auth: { read: { bearer: { secret: 'CRM_READ_TOKEN' } }, write: { bearer: { secret: 'CRM_WRITE_TOKEN' } } },
-      id: 'item.id',
-      list: { get: '/contacts', items: 'body', paging: { type: 'link' } },
-      read: { get: '/contacts/{id}' },
-      create: { post: '/contacts' },
-      update: { patch: '/contacts/{id}' },
-      delete: { delete: '/contacts/{id}' },
-      ...target,
-    },
+    target: { ...CRM_TARGET, ...target },
     allow: { create: {}, update: {}, delete: {} },
     verify: { within: '300ms' },
     ...rest,

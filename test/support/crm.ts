@@ -4,6 +4,19 @@ import jsonServer from 'json-server';
 export const READ_TOKEN = 'crm-read-4f9c2e71';
 export const WRITE_TOKEN = 'crm-write-b83d05a6';
 
+/** A spec's `target` for this CRM. */
+export const CRM_TARGET = {
+  type: 'http',
+  baseUrl: { env: 'CRM_URL' },
+  auth: { read: { bearer: { secret: 'CRM_READ_TOKEN' } }, write: { bearer: { secret: 'CRM_WRITE_TOKEN' } } },
+  id: 'item.id',
+  list: { get: '/contacts', items: 'body', paging: { type: 'link' } },
+  read: { get: '/contacts/{id}' },
+  create: { post: '/contacts' },
+  update: { patch: '/contacts/{id}' },
+  delete: { delete: '/contacts/{id}' },
+};
+
 /**
  * Starts json-server on loopback as a CRM with one collection, `/contacts`. Contacts without an id are numbered.
  * The read token may only GET; the write token may do anything.

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { readSpec } from '../../config/work-tree.ts';
+import { readSpec, specFiles } from '../../config/work-tree.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Input } from '../../model/source.ts';
 import type { Spec } from '../../model/spec.ts';
@@ -10,16 +10,17 @@ export function inputFrom(cwd: string, input: string | Input | undefined): Input
   return typeof input === 'string' ? { path: resolve(cwd, input) } : input;
 }
 
-/** An input is meant for one spec. Where none is named, that is the only one that takes any. */
-export function addressee<T>(candidates: readonly T[], specOf: (candidate: T) => Spec | undefined): T[] {
-  const takers =
-    candidates.length === 1
-      ? candidates
-      : candidates.filter((candidate) => {
-          const spec = specOf(candidate);
-          return spec !== undefined && takesInput(spec);
-        });
-  if (takers.length === 1) return [...takers];
+/** The spec files to plan. An input is meant for one spec: where several are named, the only one that takes any. */
+export function filesToPlan(root: string, names: readonly string[], input: Input | undefined): string[] {
+  const named = specFiles(root, names);
+  if (named.length === 0)
+    throw new InputError({ message: 'there are no specs', fix: 'put one in specs/, or run `writepath init`' });
+  if (!input || named.length === 1) return named;
+  const takers = named.filter((file) => {
+    const spec = specIfValid(root, file);
+    return spec !== undefined && takesInput(spec);
+  });
+  if (takers.length === 1) return takers;
   throw new InputError({
     message: `${takers.length} of these specs take input`,
     fix: 'name the one spec that --input is for',

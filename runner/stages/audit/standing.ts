@@ -37,7 +37,7 @@ export async function resolvePlan(remote: Remote, name: string): Promise<PlanRef
   );
 }
 
-async function isOnMain({ repository, tips }: Remote, ref: PlanRef): Promise<boolean> {
+export async function isOnMain({ repository, tips }: Remote, ref: PlanRef): Promise<boolean> {
   return (await repository.objectId(tips.main, planFolder(ref))) !== undefined;
 }
 

@@ -6,6 +6,7 @@ import type { Spec } from '../../model/spec.ts';
 import { later } from '../../model/time.ts';
 import type { Account } from '../audit/attend.ts';
 import type { Recorder } from '../audit/recorder.ts';
+import { isOnMain } from '../audit/standing.ts';
 import { readPlanFiles } from '../audit/stored-plan.ts';
 import { decide } from '../gate/index.ts';
 import { addsExactly, describesPlan } from '../gate/integrity.ts';
@@ -56,8 +57,8 @@ async function tendOne(
   const { plan: ref, head } = proposal;
   const now = run.clock.now();
   const isQueued = proposal.tier !== 'confirm';
-  const isOnMain = (await remote.repository.objectId(remote.tips.main, planFolder(ref))) !== undefined;
-  const pull = isQueued || isOnMain ? undefined : await forge.findPull(ref);
+  const hasLanded = await isOnMain(remote, ref);
+  const pull = isQueued || hasLanded ? undefined : await forge.findPull(ref);
   const signed = checkSignature(
     ref,
     await readPlanFiles(remote.repository, recorder.ledger.tip, ref),
@@ -73,9 +74,9 @@ async function tendOne(
   const refusal = 'plan' in signed ? decide({ ...facts, signed }) : signed;
 
   // What is approved is the apply job's to end. One that it can no longer apply just stops holding its records.
-  if (isQueued || isOnMain || pull?.state === 'merged') {
+  if (isQueued || hasLanded || pull?.state === 'merged') {
     const lastChance = later(isQueued ? now : proposal.expiresAt, spec.approval.maxAge);
-    const isLost = !isOnMain && now.toISOString() > lastChance;
+    const isLost = !hasLanded && now.toISOString() > lastChance;
     if (isLost) batch.end(ref, 'expired', 'its pull request was merged, but not into the default branch', pull);
     return 'plan' in signed && !refusal && !isLost
       ? { ref, plan: signed.plan, state: 'approved', pull, isNew: false }

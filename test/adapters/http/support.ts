@@ -2,21 +2,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 import { http } from '../../../adapters/http/index.ts';
+import { CRM_TARGET } from '../../support/crm.ts';
 import { connectionFor as connect, send } from '../../support/drive-adapter.ts';
 
 /** The target of the README's first example. */
-export const CONTACTS = {
-  type: 'http',
-  baseUrl: { env: 'CRM_URL' },
-  auth: { read: { bearer: { secret: 'CRM_READ_TOKEN' } }, write: { bearer: { secret: 'CRM_WRITE_TOKEN' } } },
-  concurrency: 10,
-  id: 'item.id',
-  list: { get: '/contacts', items: 'body', paging: { type: 'link' } },
-  read: { get: '/contacts/{id}' },
-  create: { post: '/contacts' },
-  update: { patch: '/contacts/{id}' },
-  delete: { delete: '/contacts/{id}' },
-};
+export const CONTACTS = { ...CRM_TARGET, concurrency: 10 };
 
 /** Time passes only by sleeping, and sleeping takes none. */
 function instantClock() {
