@@ -1,5 +1,5 @@
 import type { Answer, LiveItem, Wave, Write } from '../../runner/model/adapter.ts';
-import { InputError, OutageError, ValueError } from '../../runner/model/errors.ts';
+import { isFailure, ValueError } from '../../runner/model/errors.ts';
 import type { Scope } from '../../runner/model/expression.ts';
 import type { OperationKind } from '../../runner/model/spec.ts';
 import type { Client } from './client.ts';
@@ -70,7 +70,7 @@ export class Operation {
       scope = { ...this.client.scope, ...names };
       due = this.#steps.filter((step) => step.applies(scope));
     } catch (error) {
-      if (!(error instanceof ValueError || error instanceof OutageError || error instanceof InputError)) throw error;
+      if (!(error instanceof ValueError || isFailure(error))) throw error;
       return mayStart() ? { status: 'failed', reason: `nothing was sent: ${error.message}` } : undefined;
     }
     if (!due.some((step) => step.changesTarget)) {

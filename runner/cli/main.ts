@@ -3,7 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Report, Runtime } from '../commands/command.ts';
 import { exitFor, problemsIn } from '../commands/shared/problems.ts';
 import { Environment } from '../model/environment.ts';
-import { EXIT, type ExitCode, InputError, messageOf, OutageError } from '../model/errors.ts';
+import { EXIT, type ExitCode, isFailure, messageOf } from '../model/errors.ts';
 import { APPLY_KEY, PLAN_KEY, READER_KEY } from '../model/settings.ts';
 import { inert } from '../render/text.ts';
 import { COMMANDS, type CommandEntry } from './commands.ts';
@@ -74,7 +74,7 @@ function failed(error: unknown): Report {
       text: () => '',
     };
   }
-  const isKnown = error instanceof InputError || error instanceof OutageError;
+  const isKnown = isFailure(error);
   const where = error instanceof Error ? (error.stack?.match(/^\s+(at .*)/m)?.[1] ?? '') : '';
   const problems = isKnown
     ? problemsIn(error)

@@ -1,6 +1,6 @@
 import { specName } from '../config/spec.ts';
 import { findRoot, readSettings, readSpec } from '../config/work-tree.ts';
-import { EXIT, type ExitCode, InputError, OutageError } from '../model/errors.ts';
+import { EXIT, type ExitCode, InputError, isFailure } from '../model/errors.ts';
 import { emptyMemory, type Memory } from '../model/memory.ts';
 import type { Draft, LeftOut } from '../model/plan.ts';
 import type { Refusal } from '../model/refusal.ts';
@@ -51,7 +51,7 @@ export async function plan(
       const isSkipped = names.length === 0 && !input && takesInput(spec);
       runs.push({ ...empty, ...(isSkipped ? { skipped: true } : await dryRun(runtime, root, spec, input)) });
     } catch (error) {
-      if (!(error instanceof InputError || error instanceof OutageError)) throw error;
+      if (!isFailure(error)) throw error;
       runs.push({ ...empty, exit: exitFor(error), problems: problemsIn(error, empty.spec) });
     }
   }

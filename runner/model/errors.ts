@@ -42,6 +42,13 @@ export class OutageError extends Error {
   }
 }
 
+/** The ways in which a run is expected to fail. Any other error is a bug. */
+export type Failure = InputError | OutageError;
+
+export function isFailure(error: unknown): error is Failure {
+  return error instanceof InputError || error instanceof OutageError;
+}
+
 /** One value that does not fit its field, or one expression that failed. The caller knows the place. */
 export class ValueError extends Error {
   constructor(

@@ -1,7 +1,7 @@
 import type { Reader } from '../model/adapter.ts';
 import type { Values } from '../model/data.ts';
 import type { Outcome } from '../model/entry.ts';
-import { InputError, OutageError } from '../model/errors.ts';
+import { isFailure } from '../model/errors.ts';
 import { Live, type LiveRecord } from '../model/live.ts';
 import type { Operation } from '../model/plan.ts';
 import { keyOf, same, valueAt } from '../model/record.ts';
@@ -40,7 +40,7 @@ export async function readBack(
     try {
       for (const [key, sighting] of await readOnce(readback, unmatched, () => true)) sightings.set(key, sighting);
     } catch (error) {
-      if (!(error instanceof OutageError || error instanceof InputError || signal.aborted)) throw error;
+      if (!(isFailure(error) || signal.aborted)) throw error;
       const failed = {
         matches: false,
         reason: `the readback failed: ${signal.aborted ? 'the run was stopped' : (error as Error).message}`,

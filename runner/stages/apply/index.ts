@@ -1,5 +1,5 @@
 import type { Announced, Authority, End, PullLink } from '../../model/entry.ts';
-import { InputError, OutageError } from '../../model/errors.ts';
+import { isFailure } from '../../model/errors.ts';
 import { type PlanRef, planFolder, shortId } from '../../model/layout.ts';
 import { type Refusal, refuse } from '../../model/refusal.ts';
 import { rejectionOf } from '../../model/sensitive.ts';
@@ -50,7 +50,7 @@ export async function sweep(
   }
   for (const { plan } of findings) {
     await recheck(run, recorder, spec, plan).catch((error: unknown) => {
-      if (error instanceof LedgerMoved || !(error instanceof OutageError || error instanceof InputError)) throw error;
+      if (error instanceof LedgerMoved || !isFailure(error)) throw error;
       const advice =
         error instanceof Unreadable
           ? `; close it with \`writepath verify ${shortId(plan.id)} --dismiss <reason>\``

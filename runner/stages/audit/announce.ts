@@ -1,6 +1,6 @@
 import { sendToChannel } from '../../forge/channels.ts';
 import type { Announced, Destination, Event, Notice, PullLink } from '../../model/entry.ts';
-import { InputError, OutageError } from '../../model/errors.ts';
+import { isFailure, OutageError } from '../../model/errors.ts';
 import type { PullRequest } from '../../model/forge.ts';
 import type { Channel, Settings } from '../../model/settings.ts';
 import type { Summary } from '../../model/summary.ts';
@@ -41,7 +41,7 @@ export async function deliver(run: Run, recorder: Recorder): Promise<string[]> {
         else await send(run, to, spec, notice, summary);
         delivered.push({ notice: notice.id, to });
       } catch (error) {
-        if (!(error instanceof OutageError || error instanceof InputError)) throw error;
+        if (!isFailure(error)) throw error;
         failures.set(thread, `a message to ${to} waits for the next run: ${error.message}`);
       }
     }

@@ -1,5 +1,5 @@
 import type { Announced, End, PullLink, Result } from '../../model/entry.ts';
-import { InputError, messageOf, OutageError } from '../../model/errors.ts';
+import { InputError, isFailure, messageOf, OutageError } from '../../model/errors.ts';
 import type { PlanRef } from '../../model/layout.ts';
 import { type Refusal, refuse } from '../../model/refusal.ts';
 import { standingRefusal } from '../../model/summary.ts';
@@ -102,7 +102,7 @@ export async function attend(
 /** Even a bug is one spec's trouble, which must not stop the next. */
 function failureFrom(error: unknown, signal: AbortSignal): InputError | OutageError {
   if (signal.aborted) return new OutageError('target', 'the run was told to stop', 'run it again');
-  if (error instanceof InputError || error instanceof OutageError) return error;
+  if (isFailure(error)) return error;
   return new OutageError('target', `unexpected: ${messageOf(error)}`, 'report this as a bug in writepath');
 }
 

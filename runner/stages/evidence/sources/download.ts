@@ -1,4 +1,4 @@
-import { InputError, OutageError } from '../../../model/errors.ts';
+import { InputError, isFailure, OutageError } from '../../../model/errors.ts';
 import { isLoopback } from '../../../model/loopback.ts';
 import { MINUTE } from '../../../model/time.ts';
 import { MEBIBYTE, tooLarge } from '../formats/limits.ts';
@@ -30,7 +30,7 @@ export async function download(name: string, address: string, mebibytes: number,
     }
     return Buffer.concat(chunks);
   } catch (error) {
-    if (error instanceof InputError || error instanceof OutageError) throw error;
+    if (isFailure(error)) throw error;
     const { cause, name: kind } = error as Error & { cause?: { code?: string } };
     throw new OutageError('source', `\`${name}\` could not be fetched (${cause?.code ?? kind})`);
   }
