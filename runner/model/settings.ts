@@ -77,3 +77,6 @@ export type Channel = keyof NonNullable<Settings['notify']>;
 
 /** The two signing keys. */
 export type Role = 'plan' | 'apply';
+
+/** The environment variable that holds each role's secret key. */
+export const KEY_OF: Record<Role, string> = { plan: PLAN_KEY, apply: APPLY_KEY };

@@ -1,6 +1,6 @@
-import type { Role, Settings } from '../../model/settings.ts';
+import { KEY_OF, type Role, type Settings } from '../../model/settings.ts';
 import type { Spec } from '../../model/spec.ts';
-import { environmentOf, KEY_OF, type Needs, needsOf } from './needs.ts';
+import { environmentOf, type Needs, needsOf } from './needs.ts';
 import { envOf, expression, type Job, RUNS_ON, type RunnerSource, type Step } from './steps.ts';
 
 /** All that the workflows are generated from. */

@@ -1,5 +1,5 @@
 import { isMap } from '../../model/data.ts';
-import { APPLY_KEY, PLAN_KEY, type Role, type Settings } from '../../model/settings.ts';
+import { KEY_OF, type Role, type Settings } from '../../model/settings.ts';
 import type { Spec } from '../../model/spec.ts';
 
 /** The names of environment variables, sorted: credentials, and public values. */
@@ -7,8 +7,6 @@ export interface Needs {
   secrets: string[];
   variables: string[];
 }
-
-export const KEY_OF: Record<Role, string> = { plan: PLAN_KEY, apply: APPLY_KEY };
 
 /** The GitHub environment that holds a job's secrets. */
 export function environmentOf(role: Role): string {

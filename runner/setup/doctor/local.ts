@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../../model/environment.ts';
-import { type Role, SETTINGS_FILE, type Settings } from '../../model/settings.ts';
+import { KEY_OF, type Role, SETTINGS_FILE, type Settings } from '../../model/settings.ts';
 import { publicKeyOf } from '../../model/signature.ts';
 import type { Spec } from '../../model/spec.ts';
-import { KEY_OF, needsIn, partsFor } from '../../render/workflows/needs.ts';
+import { needsIn, partsFor } from '../../render/workflows/needs.ts';
 import { PLAN_WORKFLOW } from '../../render/workflows/steps.ts';
 import { type Project, staleWorkflows } from '../generated.ts';
 import { ok, orOk, problem, unchecked, type Verdict } from './finding.ts';

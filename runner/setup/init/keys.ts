@@ -1,9 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../model/errors.ts';
-import type { Role } from '../../model/settings.ts';
+import { KEY_OF, type Role } from '../../model/settings.ts';
 import { generateKeyPair, publicKeyOf } from '../../model/signature.ts';
-import { KEY_OF } from '../../render/workflows/needs.ts';
 import { readIfThere } from '../files.ts';
 
 /** One file for each key, so that a planner can be given its own alone. A shell and `gh secret set` both read it. */

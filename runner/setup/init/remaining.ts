@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { openClient } from '../../forge/client.ts';
-import type { Role, Settings } from '../../model/settings.ts';
+import { KEY_OF, type Role, type Settings } from '../../model/settings.ts';
 import type { Spec } from '../../model/spec.ts';
-import { isProvidedByActions, KEY_OF, needsOf } from '../../render/workflows/needs.ts';
+import { isProvidedByActions, needsOf } from '../../render/workflows/needs.ts';
 import { PLAN_WORKFLOW } from '../../render/workflows/steps.ts';
 import * as gitea from '../gitea-commands.ts';
 import * as github from '../github-commands.ts';
