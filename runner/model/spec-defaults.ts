@@ -1,5 +1,5 @@
 import { digestOf } from './canonical.ts';
-import type { Field, Spec, SpecDocument } from './spec.ts';
+import type { Field, Spec, SpecDocument, Trust } from './spec.ts';
 import { milliseconds } from './time.ts';
 
 export function withDefaults(name: string, file: string, document: SpecDocument): Spec {
@@ -24,4 +24,9 @@ export function withDefaults(name: string, file: string, document: SpecDocument)
     },
     verifyWithin: milliseconds(verify?.within ?? '5s'),
   };
+}
+
+/** Who can shape a source's content. */
+export function trustOf({ trust = 'machine' }: SpecDocument['evidence'][string]): Trust {
+  return trust as Trust;
 }

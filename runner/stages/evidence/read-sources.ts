@@ -2,7 +2,8 @@ import type { Connection } from '../../model/adapter.ts';
 import { InputError } from '../../model/errors.ts';
 import type { EvidenceStamp } from '../../model/plan.ts';
 import type { Input, Reading } from '../../model/source.ts';
-import type { Spec, Trust } from '../../model/spec.ts';
+import type { Spec } from '../../model/spec.ts';
+import { trustOf } from '../../model/spec-defaults.ts';
 import { sources } from './sources.ts';
 
 export function takesInput(spec: Spec): boolean {
@@ -24,12 +25,12 @@ export async function readSources(
   }
   const outcomes = await Promise.allSettled(
     Object.entries(spec.document.evidence).map(async ([name, config]) => {
-      const { type, trust = 'machine' } = config as { type: string; trust?: Trust };
+      const { type } = config;
       const source = sources[type];
       if (!source) throw new Error(`a checked spec has the unknown source type ${type}`);
       const readAt = clock.now().toISOString();
       const reading = await source.read({ ...connection, config, name, input });
-      return { reading, stamp: { name, type, trust, digest: reading.digest, readAt } };
+      return { reading, stamp: { name, type, trust: trustOf(config), digest: reading.digest, readAt } };
     }),
   );
   const errors = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason] : []));

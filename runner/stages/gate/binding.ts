@@ -3,13 +3,14 @@ import type { Plan } from '../../model/plan.ts';
 import { planFields } from '../../model/record.ts';
 import { refuse } from '../../model/refusal.ts';
 import type { Settings } from '../../model/settings.ts';
-import type { Spec, Trust } from '../../model/spec.ts';
+import type { Spec } from '../../model/spec.ts';
+import { trustOf } from '../../model/spec-defaults.ts';
 import { later, MINUTE } from '../../model/time.ts';
 import { windowAt } from '../../model/window.ts';
 import { given } from './facts.ts';
 
 /** How far two machines' clocks may differ. */
-export const CLOCK_SKEW = 5 * MINUTE;
+const CLOCK_SKEW = 5 * MINUTE;
 
 export const checkRepository = given(['signed', 'repository'], ({ signed: { plan }, repository }) =>
   plan.repository === repository
@@ -59,11 +60,7 @@ export const checkTerms = given(['signed', 'settings'], ({ signed: { plan }, set
   );
   if (untrue) return refuse('malformed-plan', `the plan's ${untrue} does not follow from the spec`);
 
-  const declared = Object.entries(spec.document.evidence).map(([name, source]) => [
-    name,
-    source.type,
-    (source.trust as Trust) ?? 'machine',
-  ]);
+  const declared = Object.entries(spec.document.evidence).map(([name, source]) => [name, source.type, trustOf(source)]);
   const stated = plan.evidence.map(({ name, type, trust }) => [name, type, trust]);
   const isAsDeclared = canonical(declared.sort()) === canonical(stated.sort());
   return isAsDeclared ? undefined : refuse('malformed-plan', "the plan's evidence is not what the spec declares");
