@@ -1,7 +1,7 @@
 import type { Environment } from '../model/environment.ts';
 import { InputError, OutageError } from '../model/errors.ts';
-import { PLAN_FILES, type PlanRef, planBranch, planFolder, shortId } from '../model/layout.ts';
-import type { Repository, Tips } from '../model/repository.ts';
+import { addsOnlyPlan, type PlanRef, planBranch, planFolder, shortId } from '../model/layout.ts';
+import type { FileChange, Repository, Tips } from '../model/repository.ts';
 import { type Approver, SETTINGS_FILE } from '../model/settings.ts';
 import { complaint, Git } from './repository/git.ts';
 import { readSignatures } from './signatures.ts';
@@ -22,7 +22,9 @@ export async function mergePlan(
   environment: Environment,
 ): Promise<string> {
   const git = new Git(repository.root, environment);
-  const { head, files } = await proposed(repository, tips, plan);
+  const { head, changes } = await waitingBranch(repository, tips, plan);
+  const contents = changes.map(async ({ path, blob }) => [path, await repository.read(blob)]);
+  const files = Object.fromEntries(await Promise.all(contents));
   const trailer = options.confirmDeletes === undefined ? '' : `\nConfirm-Deletes: ${options.confirmDeletes}\n`;
   const message = `Approve plan ${shortId(plan.id)} of ${plan.spec}\n${trailer}`;
   const merged = await repository.commit({ parent: tips.main, message, files, at: new Date() });
@@ -40,7 +42,7 @@ export async function reviewPlan(
   options: ApprovalOptions,
   environment: Environment,
 ): Promise<string> {
-  const { head } = await proposed(repository, tips, plan);
+  const { head } = await waitingBranch(repository, tips, plan);
   const message = `Review plan ${shortId(plan.id)} of ${plan.spec}\n`;
   const review = await sign(new Git(repository.root, environment), { treeOf: head, parents: [head], message }, options);
   await publish(repository, planBranch(plan), review);
@@ -48,11 +50,11 @@ export async function reviewPlan(
 }
 
 /** The plan's branch, provided that it holds nothing that the approver was not shown. */
-async function proposed(
+async function waitingBranch(
   repository: Repository,
   tips: Tips,
   plan: PlanRef,
-): Promise<{ head: string; files: Record<string, Buffer> }> {
+): Promise<{ head: string; changes: FileChange[] }> {
   const branch = planBranch(plan);
   const head = tips.branches.get(branch);
   if (!head || (await repository.objectId(tips.main, planFolder(plan)))) {
@@ -60,15 +62,13 @@ async function proposed(
     throw new InputError({ message, fix: 'run `writepath status` to see what waits' });
   }
   const changes = await repository.branchChanges(tips.main, head);
-  const expected = PLAN_FILES.map((name) => `added 100644 ${planFolder(plan)}/${name}`);
-  if (changes.map(({ status, mode, path }) => `${status} ${mode} ${path}`).join('\0') !== expected.join('\0')) {
+  if (!addsOnlyPlan(changes, plan)) {
     throw new InputError({
       message: `the branch ${branch} does not add exactly the plan's three files`,
       fix: 'reject the plan, and find out who changed its branch',
     });
   }
-  const files = changes.map(async ({ path, blob }) => [path, await repository.read(blob)]);
-  return { head, files: Object.fromEntries(await Promise.all(files)) };
+  return { head, changes };
 }
 
 async function sign(

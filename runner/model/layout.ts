@@ -1,7 +1,11 @@
+import type { FileChange } from './repository.ts';
+
 /** Where plans and ledgers live in a repository. */
 
 export const PLAN_FILES = ['plan.json', 'plan.sig', 'review.md'] as const;
 export type PlanFile = (typeof PLAN_FILES)[number];
+
+const REGULAR_FILE = '100644';
 
 export const PLAN_BRANCHES = 'writepath/plan/';
 export const LEDGER_BRANCHES = 'writepath/ledger/';
@@ -27,6 +31,13 @@ export function shortId(id: string): string {
 
 export function planFolder({ spec, month, id }: PlanRef): string {
   return `plans/${spec}/${month}/${id}`;
+}
+
+/** Whether a change adds the plan's three regular files and nothing else. */
+export function addsOnlyPlan(changes: readonly FileChange[], plan: PlanRef): boolean {
+  const added = changes.filter(({ status, mode }) => status === 'added' && mode === REGULAR_FILE);
+  const isAdded = (name: PlanFile): boolean => added.some(({ path }) => path === `${planFolder(plan)}/${name}`);
+  return changes.length === PLAN_FILES.length && PLAN_FILES.every(isAdded);
 }
 
 export function planAt(path: string): PlanRef | undefined {

@@ -1,13 +1,11 @@
 import type { PullRequest } from '../../model/forge.ts';
-import { PLAN_FILES, type PlanRef, planBranch, planFolder } from '../../model/layout.ts';
+import { addsOnlyPlan, type PlanRef, planBranch } from '../../model/layout.ts';
 import { refuse } from '../../model/refusal.ts';
 import type { FileChange, TreeEntry } from '../../model/repository.ts';
 import { renderPull } from '../../render/description.ts';
 import { renderReview } from '../../render/review.ts';
 import { given } from './facts.ts';
 import type { SignedPlan } from './signed-plan.ts';
-
-const REGULAR_FILE = '100644';
 
 /** The gate is asked several times as facts come in, and a large review takes a while to render. */
 const reviewed = new WeakSet<SignedPlan>();
@@ -40,15 +38,8 @@ export const checkDescription = given(['signed', 'arrival'], ({ signed, arrival 
 
 /** Whether a change adds the plan's three regular files, with the bytes that they have now, and nothing else. */
 export function addsExactly(changes: readonly FileChange[], ref: PlanRef, files: readonly TreeEntry[]): boolean {
-  const isAdded = (path: string): boolean => {
-    const change = changes.find((change) => change.path === path);
-    return (
-      change?.status === 'added' &&
-      change.mode === REGULAR_FILE &&
-      change.blob === files.find((file) => file.path === path)?.blob
-    );
-  };
-  return changes.length === PLAN_FILES.length && PLAN_FILES.every((name) => isAdded(`${planFolder(ref)}/${name}`));
+  const isCurrent = ({ path, blob }: FileChange): boolean => blob === files.find((file) => file.path === path)?.blob;
+  return addsOnlyPlan(changes, ref) && changes.every(isCurrent);
 }
 
 /** Rule 4. */
