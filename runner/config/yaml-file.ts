@@ -24,7 +24,8 @@ export class YamlFile {
   ) {
     if (text.length > LARGEST_FILE) throw tooLarge(file);
     if (/[\0\uFFFD]/.test(text)) throw new InputError({ file, message: 'this is not UTF-8', fix: 'save it as UTF-8' });
-    this.#document = parseDocument(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), {
+    const source = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+    this.#document = parseDocument(source, {
       lineCounter: this.#lines,
       prettyErrors: false,
       schema: 'core',
@@ -34,7 +35,7 @@ export class YamlFile {
       // The library's own check takes quadratic time.
       uniqueKeys: false,
     });
-    const flaws = flawsIn(this.#document);
+    const flaws = flawsIn(this.#document, source);
     this.#flaws = flaws
       .map(({ offset, message, fix }) => ({ file, line: this.#lines.linePos(offset).line, message, fix }))
       .filter(({ line }, at, all) => line !== all[at - 1]?.line)

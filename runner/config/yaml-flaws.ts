@@ -26,7 +26,10 @@ interface Flaw {
   readable?: boolean;
 }
 
-function syntaxFlaws({ errors }: Document): Flaw[] {
+function syntaxFlaws({ errors }: Document, text: string): Flaw[] {
+  // Text that was copied from a web page. The parser trips over it some lines later.
+  const unseen = errors.length > 0 ? text.search(/^[ -]*\u00A0|:\u00A0/m) : -1;
+  if (unseen >= 0) return [{ offset: unseen, message: 'this line has a no-break space', fix: 'type a plain space' }];
   // One error upsets the lines after it, and only a tab is known to be a cause of its own.
   const tabs = errors.filter(({ code }) => code === 'TAB_AS_INDENT');
   return (tabs.length > 0 ? tabs : errors.slice(0, 1)).map(({ code, pos: [offset] }) => {
@@ -36,8 +39,8 @@ function syntaxFlaws({ errors }: Document): Flaw[] {
 }
 
 /** What is wrong with a document as YAML. */
-export function flawsIn(document: Document): Flaw[] {
-  const flaws = syntaxFlaws(document);
+export function flawsIn(document: Document, text: string): Flaw[] {
+  const flaws = syntaxFlaws(document, text);
   if (flaws.length > 0) return flaws;
   const add = (node: unknown, message: string, fix: string, readable = false) =>
     flaws.push({ offset: (isNode(node) && node.range?.[0]) || 0, message, fix, readable });

@@ -37,6 +37,8 @@ export interface Reading {
   placeOf?(row: Data): Place | undefined;
   /** The source looks like an export that writes 1.234,5, so that 1.234 is ambiguous. */
   mayUseDecimalComma?: boolean;
+  /** Cells that a spreadsheet saved in place of a value, such as `#N/A`. No field's value may hold one. */
+  garbled?: ReadonlySet<string>;
 }
 
 /** Keep the module that exports this light, as for an adapter. */

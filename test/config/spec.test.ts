@@ -73,6 +73,7 @@ test.each([
   [end, `${end}schedule: 0 24 * * *`, /^36: .*hour.*0-23/],
   [end, `${end}schedule: 0 0 * * mo`, /^36: .*day of the week/],
   [end, `${end}window: { back: 1, ahead: -2 }`, /^36: the window ends before/],
+  ['  key:', '\u00a0\u00a0key:', /^7: this line has a no-break space/],
   ['  key:', '\tkey:', /^7: this line is indented with a tab/],
   ['name: row.name', 'name: row.name\n    name: row.other', /^11: this key occurs twice/],
   ['row.status != "lead"', '! row.lead', /^6: YAML takes a leading `!` for a tag/],

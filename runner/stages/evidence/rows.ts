@@ -8,6 +8,7 @@ import type { Reading } from '../../model/source.ts';
 import type { Field, Spec } from '../../model/spec.ts';
 import type { Window } from '../../model/time.ts';
 import { checkColumns, columnIn, rowExpressions } from './columns.ts';
+import { refuseGarbled } from './formats/garbled.ts';
 
 type FieldReader = (scope: Scope) => Value | undefined;
 
@@ -47,8 +48,9 @@ export class Rows {
       throw new InputError(misspelt.map(({ message, fix }) => ({ file: spec.file, message, fix })));
     this.#needsBefore = rowExpressions(spec).some(({ source }) => variablesIn(source).has('before'));
     this.#where = records.where === undefined ? undefined : overRows(all.length, compileCondition(records.where));
+    const garbled = new Set(Object.values(readings).flatMap((reading) => [...(reading.garbled ?? [])]));
     for (const field of [...spec.fields, ...spec.contextFields]) {
-      this.#readers.set(field, readerFor(field, this.#spelling, all.length));
+      this.#readers.set(field, readerFor(field, this.#spelling, all.length, garbled));
     }
   }
 
@@ -111,14 +113,15 @@ export class Rows {
   }
 }
 
-function readerFor(field: Field, spelling: Spelling, rows: number): FieldReader {
+function readerFor(field: Field, spelling: Spelling, rows: number, garbled: ReadonlySet<string>): FieldReader {
   const isManaged = field.when === undefined ? undefined : overRows(rows, compileCondition(field.when));
   const column = columnIn(field.value);
   const evaluate = overRows(rows, compile(field.value));
   return (scope) => {
     const isAbsent = column !== undefined && isMap(scope.row) && !Object.hasOwn(scope.row, column);
-    return isAbsent || isManaged?.(scope, spelling) === false
-      ? undefined
-      : fromEvidence(field, evaluate(scope, spelling), spelling);
+    if (isAbsent || isManaged?.(scope, spelling) === false) return undefined;
+    const value = fromEvidence(field, evaluate(scope, spelling), spelling);
+    if (garbled.size > 0 && value && !field.context) refuseGarbled(JSON.stringify(value), garbled);
+    return value;
   };
 }

@@ -8,7 +8,7 @@ import { dayOf } from '../../../model/values/zone.ts';
 import { MOST, tooMany } from '../formats/limits.ts';
 import { lineCounter } from '../formats/text.ts';
 import type { Period } from '../sources/period.ts';
-import { type Component, propertiesOf, type Time, textOf, timesOf } from './component.ts';
+import { type Component, invalidTime, misspeltTimeIn, propertiesOf, type Time, textOf, timesOf } from './component.ts';
 import { type Context, occurrencesOf } from './occurrences.ts';
 import { COLUMNS, type EventRow, toRows } from './rows.ts';
 import { ianaZone, zoneFinder } from './zones.ts';
@@ -21,6 +21,7 @@ interface Event {
 
 export function readCalendar(file: string, text: string, period: Period): Omit<Reading, 'digest'> {
   const calendars = parse(file, text);
+  checkTimes(file, text);
   const context = contextFor(file, calendars, period);
   const placed = <T>({ line }: Event, work: () => T): T => {
     try {
@@ -68,6 +69,13 @@ function parse(file: string, text: string): Component[] {
     const message = `this is not a whole calendar: ${messageOf(error).slice(0, 200)}`;
     throw new InputError({ file, message, fix: 'export it again as iCalendar (.ics)' });
   }
+}
+
+function checkTimes(file: string, text: string): void {
+  const offset = misspeltTimeIn(text);
+  if (offset === undefined) return;
+  const { message, fix } = invalidTime();
+  throw new InputError({ file, line: lineCounter(text)(offset), message, fix });
 }
 
 function childrenOf(calendars: readonly Component[], kind: string): Component[] {

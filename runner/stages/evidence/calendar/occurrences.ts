@@ -26,8 +26,9 @@ const ROOM = 2 * DAY;
 /** The occurrences of one VEVENT that touch the window, without those that `overrides` replace. */
 export function occurrencesOf(event: Component, overrides: readonly Time[], context: Context): Occurrence[] {
   const { from, to, instantOf } = context;
-  const [first] = timesOf(event, 'dtstart');
+  const [first, second] = timesOf(event, 'dtstart');
   if (!first) throw new ValueError('an event has no DTSTART', 'give it a start');
+  if (second) throw new ValueError('an event has two DTSTART lines', 'remove one, or make two events of it');
   const [replaces] = timesOf(event, 'recurrence-id');
   const { roughly, endOf } = lengthOf(event, first, context);
   const near = ({ wall }: Time) => wall >= from - Math.max(0, roughly) - ROOM && wall <= to + ROOM;
@@ -49,6 +50,8 @@ export function occurrencesOf(event: Component, overrides: readonly Time[], cont
 
   const exceptions = replaces ? [] : [...timesOf(event, 'exdate'), ...overrides].filter(near);
   const taken = new Set(exceptions.map((time) => (first.isDate ? nearestDay(time) : slotOf(anchored(time)))));
+  // Outlook writes some all-day events as times from midnight to midnight.
+  const allDay = first.isDate || textOf(event, 'x-microsoft-cdo-alldayevent').toUpperCase() === 'TRUE';
   return starts.flatMap((time) => {
     const slot = slotOf(time);
     if (taken.has(slot) || taken.has(dayOf(time.wall))) return [];
@@ -57,7 +60,7 @@ export function occurrencesOf(event: Component, overrides: readonly Time[], cont
     if (start >= to || (end <= from && start < from)) return [];
     if (end < start) throw new ValueError('an event ends before it starts', 'correct its DTEND');
     const own = rules.length + extra.length > 0 ? slot : undefined;
-    return { start, end, allDay: first.isDate, slot: replaces ? slotOf(anchored(replaces)) : own };
+    return { start, end, allDay, slot: replaces ? slotOf(anchored(replaces)) : own };
   });
 }
 

@@ -1,5 +1,6 @@
 import Papa from 'papaparse';
 import { InputError } from '../../../model/errors.ts';
+import { isGarbled } from './garbled.ts';
 import { filled, findHeader, HEADER_SEARCH, headerScore, type Mentions, type Row } from './header.ts';
 import { MOST, tooMany } from './limits.ts';
 import { type Layout, type Table, toTable } from './table.ts';
@@ -8,6 +9,8 @@ import { lineCounter } from './text.ts';
 const DELIMITERS = [',', ';', '\t', '|'];
 const DECLARED = /^"?sep=([,;\t|])"?[,;\t|]*$/im;
 const DECIMAL_COMMA = /"[^"\w]{0,3}\d[\d.]{0,20},(\d{1,2}|\d{4,9})[^"\w]{0,3}"/;
+/** How exports keep a spreadsheet from dropping the zero of 01067. */
+const TEXT_FORMULA = /^="([^"]*)"$/;
 const SAMPLE = 256 * 1024;
 
 export function parseCsv(
@@ -17,13 +20,14 @@ export function parseCsv(
   layout: Layout & { delimiter?: string },
 ): Table {
   const declared = DECLARED.exec(whole.slice(0, SAMPLE));
-  const text = declared?.index === 0 ? whole.slice(declared[0].length) : whole;
+  // Exports that were joined each bring their byte order mark, which would hide the repeated header.
+  const text = whole.slice(declared?.index === 0 ? declared[0].length : 0).replaceAll('\n\uFEFF', '\n');
   const delimiter =
     layout.delimiter ?? (declared?.index === 0 ? declared[1] : undefined) ?? guessDelimiter(text, mentions, layout);
 
   const rows: Row[] = [];
   checkSize(file, text, delimiter);
-  eachRow(text, delimiter, (row, broken) => {
+  const garbled = eachRow(text, delimiter, (row, broken) => {
     if (broken) {
       throw new InputError({
         file,
@@ -37,6 +41,7 @@ export function parseCsv(
   });
   return {
     ...toTable(file, rows, mentions, layout),
+    garbled,
     mayUseDecimalComma: delimiter !== ',' || DECIMAL_COMMA.test(text),
   };
 }
@@ -65,11 +70,17 @@ function guessDelimiter(text: string, mentions: Mentions, layout: Layout): strin
   return DELIMITERS[scores.indexOf(Math.max(...scores))] ?? ',';
 }
 
-/** Skips empty rows. Spaces around a cell are layout, unless they stand inside its quotes. */
-function eachRow(spaced: string, delimiter: string, visit: (row: Row, broken: boolean) => void, preview = 0): void {
+/** Skips empty rows. Spaces around a cell are layout, unless they stand inside its quotes. Gives the garbled cells. */
+function eachRow(
+  spaced: string,
+  delimiter: string,
+  visit: (row: Row, broken: boolean) => void,
+  preview = 0,
+): Set<string> {
   const quotedCell = new RegExp(`(?<=^|[${delimiter}]) *("[^"]*(?:""[^"]*)*")`, 'gm');
   const text = (spaced.includes(' "') ? spaced.replace(quotedCell, '$1') : spaced).concat('\n');
   const lineAt = lineCounter(text);
+  const garbled = new Set<string>();
   let start = 0;
   Papa.parse<string[]>(text, {
     delimiter,
@@ -84,11 +95,14 @@ function eachRow(spaced: string, delimiter: string, visit: (row: Row, broken: bo
         const end = at + (quoted ? cell.replaceAll('"', '""').length + 2 : cell.length);
         for (at = end; text[at] === ' '; ) at++;
         at++;
-        return quoted ? cell : cell.trim();
+        const value = quoted ? cell : cell.trim();
+        if (!quoted && isGarbled(value)) garbled.add(value);
+        return value[0] === '=' ? value.replace(TEXT_FORMULA, '$1') : value;
       });
       const broken = errors.length > 0;
       if (broken || cells.some((cell) => cell.trim() !== '')) visit({ line: lineAt(start), cells }, broken);
       start = meta.cursor;
     },
   });
+  return garbled;
 }

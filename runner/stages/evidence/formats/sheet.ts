@@ -52,14 +52,15 @@ export function sheetReader(file: string, book: Workbook, decimalMark: string): 
         } else if (tag === 'f') cell.formula = true;
         else if (tag === 'mergeCell') markMerged(rows, attributes().ref ?? '', spend);
       },
-      close(tag, text = '') {
+      close(tag, result) {
         if (tag === 'row' && (row.faults || row.cells.some((value) => value.trim() !== ''))) {
           if (rows.set(row.line, row).size > MOST.rows) throw tooMany(file, 'rows', MOST.rows);
         }
         if (tag !== 'c') return;
         const { column, type, style, formula } = cell;
+        const text = result ?? '';
         if (type === 'e') addFault(row, column, FAULTS.error);
-        const noResult = type === 'n' && (text === '' || (text === '0' && book.uncomputed));
+        const noResult = type === 'n' ? text === '' || (text === '0' && book.uncomputed) : result === undefined;
         if (formula && noResult) addFault(row, column, FAULTS.uncomputed);
         if (type === 'n' && Math.abs(Number(text)) >= 1e15) addFault(row, column, FAULTS.long);
         if (text === '') return;
@@ -101,17 +102,23 @@ function markMerged(rows: ReadonlyMap<number, Row>, range: string, spend: (cells
   }
 }
 
-/** Dates come in ISO form and numbers in full, whatever the sheet shows. Only padding with zeros is kept. */
+/** Dates come in ISO form and numbers in full, whatever the sheet shows. Only leading zeros are kept. */
 function speller(pattern: string, from1904: boolean, decimalMark: string): (value: number) => string {
   if (isDateFormat(pattern)) {
     const { year, month, day, hours } = getFormatDateInfo(pattern);
     if (!year && !month && !day) return (value) => format('[hh]:mm:ss', value);
     const offset = from1904 ? DAYS_FROM_1900_TO_1904 : 0;
-    return (value) => format(hours ? 'yyyy-mm-dd"T"hh:mm:ss' : 'yyyy-mm-dd', value + offset);
+    return (value) => {
+      const text = format('yyyy-mm-dd"T"hh:mm:ss', value + offset);
+      return hours ? text : text.replace('T00:00:00', '');
+    };
   }
   const padded = /^[^#.,;%]*00[^#.,;%]*$/.test(pattern.replace(/"[^"]*"|\\.|\[[^\]]*\]|;@$/g, ''));
   return (value) => {
-    if (Number.isSafeInteger(value)) return padded ? format(pattern, value) : String(value);
+    if (Number.isSafeInteger(value)) {
+      const shown = pattern === 'General' ? String(value) : format(pattern, value, { throws: false });
+      return padded || /^0\d[\d -]*$/.test(shown) ? shown : String(value);
+    }
     // A spreadsheet computes with 15 digits; the rest of a double is noise.
     return new Decimal(value.toPrecision(15)).toFixed().replace('.', decimalMark);
   };

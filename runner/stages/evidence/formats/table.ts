@@ -1,8 +1,9 @@
 import type { Data } from '../../../model/data.ts';
 import { InputError } from '../../../model/errors.ts';
 import type { Reading } from '../../../model/source.ts';
-import { type Doubt, filled, findHeader, fold, type Mentions, nameColumns, type Row } from './header.ts';
+import { type Doubt, findHeader, fold, type Mentions, nameColumns, type Row } from './header.ts';
 import { MOST, tooMany } from './limits.ts';
+import { closingRows, isRule, oddHeader, recordsAbove } from './strays.ts';
 
 export interface Layout {
   header?: number;
@@ -11,8 +12,6 @@ export interface Layout {
 }
 
 export type Table = Omit<Reading, 'digest'>;
-
-const TOTAL = /^((grand |sub)?totals?|sum|(gesamt)?summe|gesamt(ergebnis)?):?$/i;
 
 /** Turns the rows that are not empty into records. Whatever may or may not be a record is refused. */
 export function toTable(file: string, rows: readonly Row[], mentions: Mentions, layout: Layout): Table {
@@ -23,18 +22,20 @@ export function toTable(file: string, rows: readonly Row[], mentions: Mentions, 
     throw new InputError({ file, line: layout.header, message, fix });
   }
   const start = rows.indexOf(header);
-  const body = rows.slice(start + 1, Math.max(0, rows.length - (layout.footer ?? 0)));
+  const body = rows.slice(start + (isRule(rows[start + 1]) ? 2 : 1), Math.max(0, rows.length - (layout.footer ?? 0)));
   const columns = [...nameColumns(file, header, mentions)];
   const used = new Map(columns.flatMap(([name, index]) => (mentions.has(fold(name)) ? [[index, name]] : [])));
+  // Before the checks below, some of which look at every cell.
+  if (columns.length * body.length > MOST.cells) throw tooMany(file, 'cells', MOST.cells);
   const doubts = [
+    ...oddHeader(header, mentions),
     ...body.flatMap((row) => faultyCells(row, used)),
     ...(layout.header === undefined ? recordsAbove(header, rows.slice(0, start)) : []),
     ...misshapen(header, body, layout),
-    ...(layout.footer === undefined ? totals(body.at(-1)) : []),
+    ...(layout.footer === undefined ? closingRows(header, body) : []),
   ];
   if (doubts.length > 0) throw new InputError(doubts.slice(0, MOST.mistakes).map((doubt) => ({ file, ...doubt })));
 
-  if (columns.length * body.length > MOST.cells) throw tooMany(file, 'cells', MOST.cells);
   // Copying one shape is quick, and makes even `__proto__` an ordinary member.
   const shape = Object.fromEntries(columns.map(([name]) => [name, '']));
   const lines = new Map<Data, number>();
@@ -56,14 +57,6 @@ function faultyCells({ line, faults }: Row, used: ReadonlyMap<number, string>): 
     .map(([index, { message, fix }]) => ({ line, message: `the cell in \`${used.get(index)}\` ${message}`, fix }));
 }
 
-function recordsAbove(header: Row, above: readonly Row[]): Doubt[] {
-  const width = filled(header);
-  const record = above.find((row) => filled(row) >= Math.min(width, 3) && 2 * filled(row) > width);
-  if (!record) return [];
-  const message = `this looks like a record, but stands above the header on line ${header.line}`;
-  return [{ line: record.line, message, fix: `move it down, or set \`header: ${header.line}\` to ignore it` }];
-}
-
 function misshapen(header: Row, body: readonly Row[], { ragged }: Layout): Doubt[] {
   const named = header.cells.findLastIndex((title) => title.trim() !== '') + 1;
   const first = body[0]?.cells.length ?? 0;
@@ -81,10 +74,4 @@ function misshapen(header: Row, body: readonly Row[], { ragged }: Layout): Doubt
       : 'correct the row; set `ragged: true` if empty cells at the end come and go, or `footer` for closing notes';
     return { line, message: `the header names ${named} columns, but this row has ${cells.length}`, fix };
   });
-}
-
-function totals(last: Row | undefined): Doubt[] {
-  if (!last || !TOTAL.test(last.cells.find((cell) => cell !== '') ?? '')) return [];
-  const fix = 'set `footer: 1` to ignore it, or `footer: 0` if it is a record';
-  return [{ line: last.line, message: 'the last row looks like a total', fix }];
 }

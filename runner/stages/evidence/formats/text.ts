@@ -20,6 +20,10 @@ export async function decode(file: string, bytes: Buffer, encoding: Encoding = '
   // A replacement character marks a lost letter, whether it was lost here or by the program that saved the file.
   const damage = text.search(/[\0\uFFFD]/);
   if (damage < 0) return text;
+  if (['504b0304', 'd0cf11e0'].includes(bytes.toString('hex', 0, 4))) {
+    const fix = 'save it as "CSV UTF-8", or read an .xlsx file with `type: xlsx`';
+    throw new InputError({ file, message: 'this is a workbook or an archive, not text', fix });
+  }
   throw new InputError({
     file,
     line: lineCounter(text)(damage),

@@ -13,8 +13,7 @@ import { InputError } from '../../../model/errors.ts';
 import { MOST, occursMoreThan, tooDeep, tooMany } from './limits.ts';
 import { lineCounter } from './text.ts';
 import type { Path, Tree } from './tree.ts';
-
-const QUOTE = 'put quotes around the value';
+import { QUOTE, slipInKey, slipInValue } from './yaml-slips.ts';
 
 export function parseYamlFile(file: string, text: string, whenEmpty?: Data): Tree {
   const builder = new Builder(file, text, eventsOf(file, text));
@@ -138,12 +137,9 @@ class Builder {
     // Long text counts for more, since each repeat of it is copied into the plan.
     this.#size += Math.floor(text.length / 100);
     if (event.style !== SCALAR_STYLE.PLAIN || tag) return text;
-    // As in `colour: #ff0000` or `room: Hall #2`.
-    const cutOff = text === '' ? /[^:\n]{0,200}:[ \t]+#\S/y : /[ \t]+#\d/y;
-    cutOff.lastIndex = text === '' ? this.#offset : event.valueEnd;
-    if (cutOff.test(this.text))
-      this.#refuse('part of this value reads as a comment', `${QUOTE}, or a space after the #`);
-    return fromPlain(text);
+    const value = fromPlain(text);
+    const slip = slipInValue(this.text, event, value, this.#offset);
+    return slip ? this.#refuse(slip.message, slip.fix) : value;
   }
 
   #collection(isMapping: boolean, depth: number): Data {
@@ -169,8 +165,8 @@ class Builder {
 
   #key(): string {
     const event = this.events[this.#next++];
-    return event?.type === EVENT_ID.SCALAR
-      ? getScalarValue(this.text, event)
-      : this.#refuse('a key must be text', QUOTE);
+    if (event?.type !== EVENT_ID.SCALAR) this.#refuse('a key must be text', QUOTE);
+    const slip = slipInKey(this.text, event);
+    return slip ? this.#refuse(slip.message, slip.fix) : getScalarValue(this.text, event);
   }
 }

@@ -24,7 +24,7 @@ const schema = object(
 );
 
 type Config = Infer<typeof schema>;
-type Parsed = Tree & Pick<Reading, 'digest' | 'mayUseDecimalComma'>;
+type Parsed = Tree & Pick<Reading, 'digest' | 'mayUseDecimalComma' | 'garbled'>;
 
 const FORMATS: Readonly<Record<string, 'csv' | 'yaml'>> = {
   '.csv': 'csv',
@@ -83,7 +83,7 @@ async function fromFile(file: string, { config, spec }: SourceConnection<Config>
   }
   const { parseCsv } = await import('../formats/csv.ts');
   const names = columnsOf(shape) ?? [...membersIn(spec), ...(shape.items?.required ?? [])];
-  const { value, placeOf, mayUseDecimalComma } = parseCsv(file, text, mentionsOf(names), config);
+  const { value, placeOf, mayUseDecimalComma, garbled } = parseCsv(file, text, mentionsOf(names), config);
   const lineAt: Tree['lineAt'] = ([index]) => placeOf?.((value as Data[])[Number(index)] ?? null)?.line;
-  return { digest, value: retype(value, shape), lineAt, mayUseDecimalComma };
+  return { digest, value: retype(value, shape), lineAt, mayUseDecimalComma, garbled };
 }

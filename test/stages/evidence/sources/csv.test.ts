@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCsv } from '../../../../runner/stages/evidence/formats/csv.ts';
 import { mentionsOf } from '../../../../runner/stages/evidence/formats/header.ts';
-import { read, refusal } from './scratch.ts';
+import { Rows } from '../../../../runner/stages/evidence/rows.ts';
+import { connect, read, refusal } from './scratch.ts';
 
 const clean = 'email,first_name\na@example.com,Zoë €\nb@example.com,Bo\n';
 const windows1252 = Buffer.from(clean.replace('€', '\x80'), 'latin1');
@@ -29,6 +30,8 @@ test.each([
   ['headers as people write them', clean.replace('email,first_name', 'E-Mail , First Name')],
   ['spaces around cells', clean.replaceAll(',', ' , ')],
   ['quotes after spaces', clean.replace(/^(.+),(.+)$/gm, '"$1", "$2" ')],
+  ['cells as text formulas', clean.replace('Bo', '="Bo"').replace('Zoë €', '"=""Zoë €"""')],
+  ['dashes under the header', clean.replace('\n', '\n-----,----------\n')],
   ['UTF-16', Buffer.from(`\uFEFF${clean.replaceAll(',', '\t')}`, 'utf16le')],
   ['windows-1252', windows1252, { encoding: 'windows-1252' }],
   ['a declared footer', `${clean}Total,2\nPrinted today\n`, { footer: 2 }],
@@ -55,6 +58,14 @@ test.each([
   ['two exports in one file', clean + clean, /^4: this row repeats the header/],
   ['a header sorted among the records', `a,Al\n${clean}`, /^1: .*above the header.*`header: 2`/],
   ['a row of totals', `${clean}Total,2\n`, /^4: .*`footer: 1`/],
+  ['a total with a count', `${clean}Total (2 rows),\n`, /^4: .*a total.*`footer: 1`/],
+  ['a total above a note', `${clean}Total,2\nConfidential,\n`, /^4: .*a total.*`footer: 2`/],
+  ['a note padded to full width', `${clean},\nExported on 4 March,\n`, /^5: .*a closing note.*`footer: 1`/],
+  ['a note under names', 'first_name,email\nAl A,a\n,\nFrom the shop,\n', /^4: .*a closing note/],
+  ['two exports with their marks', '\uFEFF"email"\na\n'.repeat(2), /^3: this row repeats the header/],
+  ['single quotes', "'email','first_name'\n'a','Al'\n", /^1: .*single or curly quotes/],
+  ['each line in one cell', clean.replace(/.+/g, '"$&"'), /^1: .*stand in one cell.*`delimiter`/],
+  ['a workbook', 'PK\x03\x04\x14\0', /a workbook.*`type: xlsx`/],
   ['too many columns', `email${',a'.repeat(16_384)}`, /16,384 columns/],
   ['too many rows', `email\n${'a\n'.repeat(1_000_001)}`, /1,000,000 rows/],
 ])('%s is refused', async (_, content, message, config) => {
@@ -64,6 +75,32 @@ test.each([
 test('cells arrive as typed', async () => {
   const { value } = await read('csv', 'zip,code,country,id,pad\n01067,1e5,NO,9007199254740993," x "\n');
   expect(value).toEqual([{ zip: '01067', code: '1e5', country: 'NO', id: '9007199254740993', pad: ' x ' }]);
+});
+
+test.each([
+  ['email,first_name\na,Al\nb,\n', {}],
+  ['first_name,email\nAl A,a\nBo B,\n', {}],
+  ['first_name,email\nAl,a\nBo B,\n', { footer: 0 }],
+])('the last row of %j is a record', async (content, config) => {
+  expect((await read('csv', content, config)).value).toHaveLength(2);
+});
+
+async function fieldFrom(cell, expression) {
+  const uses = ['row.email', expression];
+  const rows = await read('csv', `email;x\na;${cell}\n`, {}, { uses });
+  const { spec } = connect('.', {}, { uses });
+  return new Rows(spec, { rows }).valuesOf(rows.value[0], spec.fields, null).f1;
+}
+
+test.each([
+  ['#N/A', 'row.x', /spreadsheet error #N\/A/],
+  ['#WERT!', 'row.x + ".md"', /spreadsheet error #WERT!/],
+  ['#DIV/0!', 'row.x', /spreadsheet error/],
+  ['4,91512E+12', 'row.x', /cut short to scientific notation/],
+])('the cell %s never becomes a value, unless it is quoted', async (cell, expression, message) => {
+  await expect(fieldFrom(cell, expression)).rejects.toThrow(message);
+  expect(await fieldFrom(`"${cell}"`, 'row.x')).toBe(cell);
+  expect(await fieldFrom(cell, `row.x == "${cell}" ? "none" : row.x`)).toBe('none');
 });
 
 test('a single column is not split at what its cells hold', async () => {

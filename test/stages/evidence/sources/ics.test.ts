@@ -28,6 +28,7 @@ test.each([
 
 test.each([
   ['EXDATE in UTC', `${mondays} | EXDATE:20260316T080000Z,20260323T080000Z`, '30T07:00'],
+  ['EXDATE on two lines', `${mondays} | EXDATE:20260316T080000Z,202603\n 23T080000Z`, '30T07:00'],
   ['EXDATE as a date', `${mondays} | EXDATE;VALUE=DATE:20260330`, '23T08:00'],
   ['RDATE', `${mondays} | RDATE;TZID=Europe/Berlin:20260323T090000,20260325T120000`, '23T08:00 25T11:00 30T07:00'],
   ['UNTIL at the last start', `${mondays};UNTIL=20260330T070000Z`, '23T08:00 30T07:00'],
@@ -94,6 +95,11 @@ test('all-day events keep their days', async () => {
   ]);
 });
 
+test("Outlook's all-day event from midnight to midnight is one", async () => {
+  const lines = 'DTSTART;TZID=Europe/Berlin:20260324T000000 | DURATION:P1D | X-MICROSOFT-CDO-ALLDAYEVENT:TRUE';
+  expect(await rows(event(lines))).toMatchObject([{ allDay: true, day: '2026-03-24', lastDay: '2026-03-24' }]);
+});
+
 test('text is unescaped and unfolded, even inside a character', async () => {
   const text = calendar(
     event('DTSTART:20260323T233000Z | SUMMARY:Caf\xc3\n \xa9\\, 2 | ATTENDEE;PARTSTAT=DECLINED:MAILTO:A@example.com'),
@@ -120,6 +126,12 @@ test.each([
   ['an event inside an event', calendar(`BEGIN:VEVENT\n${event(mondays)}END:VEVENT\n`), /inside another/],
   ['an unknown zone', calendar(event('DTSTART;TZID=IST:20260324T090000')), /^3: the time zone "IST" is unknown/],
   ['30 February', calendar(event('DTSTART:20260230T090000Z')), /^3: a date or time is not valid/],
+  ['a time with an offset', calendar(event('DTSTART:20260324T090000-0500')), /^5: a date or time is not valid/],
+  ['a time with a fraction', calendar(event('DTSTART:20260324T090000.000Z')), /^5: a date or time/],
+  ['a date with a time', calendar(event('DTSTART;VALUE=DATE:20260324T090000')), /^5: a date or time/],
+  ['an indented line', calendar(event('DTSTART:20260324T090000Z\n  DTEND:20260324T100000Z')), /^5: a date or/],
+  ['dates without commas', calendar(event(`${mondays} | EXDATE:20260323T080000Z;20260330T070000Z`)), /^8: a date or/],
+  ['two starts', calendar(event('DTSTART:20260324T090000Z | DTSTART:20260325T090000Z')), /^3: .*two DTSTART/],
   ['an end before the start', calendar(event('DTSTART:20260324T090000Z | DTEND:20260324T080000Z')), /ends before/],
   ['a rule by seconds', calendar(event('DTSTART:20260324T090000Z | RRULE:FREQ=SECONDLY')), /FREQ=SECONDLY/],
   ['a changed range', calendar(event('RECURRENCE-ID;RANGE=THISANDFUTURE:20260105T080000Z')), /THISANDFUTURE/],

@@ -14,6 +14,12 @@ test('YAML anchors and merges work, and keys stay text', async () => {
   expect(Object.entries(value[1]).join(' ')).toBe('plan,free 007,a __proto__,x');
 });
 
+test('YAML that only looks like a slip is read', async () => {
+  const text = 'a: 1 #checked\nb: x # note\nc: { "d": , e: "1,5" }\nf: “Al” or “Bo”\ng: |\n  x\n  - y\n';
+  const expected = { a: 1n, b: 'x', c: { d: null, e: '1,5' }, f: '“Al” or “Bo”', g: 'x\n- y\n' };
+  expect((await read('yaml', text)).value).toEqual(expected);
+});
+
 test('JSON keeps every digit, and survives a byte order mark', async () => {
   const { value } = await read('json', '\uFEFF[9007199254740993,\r\n0.12345678901234567890123]');
   expect(value).toEqual([9007199254740993n, new Decimal('0.12345678901234567890123')]);
@@ -45,6 +51,12 @@ test.each([
   ['yaml', 'text that reads as a tag', 'a: !important note\n', /^1: `!important` reads as a tag/],
   ['yaml', 'a value that reads as a comment', '- a: 1\n  colour: #ff0000\n', /^2: .*comment.*quotes/],
   ['yaml', 'a value that a comment cuts off', 'room: Hall #2\n', /^1: .*comment.*quotes/],
+  ['yaml', 'a word that a comment cuts off', 'note: ask in #sales\n', /^1: .*comment.*quotes/],
+  ['yaml', 'a comma in a value', '- { a: 1 }\n- { name: Lovelace, Ada }\n', /^2: .*key without a value.*comma/],
+  ['yaml', 'a decimal comma', '{ price: 1,5, n: 1 }', /^1: .*key without a value/],
+  ['yaml', 'no space after a colon', '{ a: 1, zip:2 }', /^1: .*space after each colon/],
+  ['yaml', 'curly quotes', 'a: 1\nzip: “01067”\n', /^2: curly quotes/],
+  ['yaml', 'an item that is indented too far', '- a\n  - b\n', /^1: .*indented too far/],
   ['yaml', 'too many values', `[${'1,'.repeat(2_000_001)}]`, /2,000,000 lines, commas/],
   ['yaml', 'a circle', '&a [*a]', /no anchor ends before \*a/],
   ['yaml', 'multiplying aliases', `a0: &a0 x\n${laughs}`, /repeated by aliases/],

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { sheetReader } from '../../../../runner/stages/evidence/formats/sheet.ts';
 import { sheet, workbook } from '../../../support/workbook.ts';
 import { read, refusal } from './scratch.ts';
 
@@ -20,8 +21,10 @@ test.each([
   ['shared rich text', '<c t="s"><v>0</v></c>', 'A & B\n😀'],
   ['a date', number(46083, 'date'), '2026-03-02'],
   ['a date and time', number(46083.395833333336, 'datetime'), '2026-03-02T09:30:00'],
+  ['a time that the format hides', number(46083.5, 'date'), '2026-03-02T12:00:00'],
   ['a time', number(0.395833333333333, 'time'), '09:30:00'],
   ['a number padded with zeros', number(1067, 'zip'), '01067'],
+  ['a whole amount', number(1234, 'money'), '1234'],
   ['an amount, unrounded', number(1234.567, 'money'), '1234.567'],
   ['15 digits', number('1.23456789012345E+14'), '123456789012345'],
   ['a small fraction', number('1E-7'), '0.0000001'],
@@ -30,6 +33,15 @@ test.each([
   ['an empty cell with a style', '<c s="1"/>', ''],
 ])('%s is read', async (_, cell, text) => {
   expect((await read('xlsx', withCell(cell))).value).toEqual([{ email: 'a', first_name: text }]);
+});
+
+test.each([
+  ['0#########', 301234567, '0301234567'],
+  ['[<=99999]00000;00000\\-0000', 1067, '01067'],
+  ['00.00', 5, '5'],
+])('the format %s spells %d as %s', (format, value, text) => {
+  const rowsOf = sheetReader('file', { formats: [format] }, '.');
+  expect(rowsOf(sheet([[number(value)]]))[0].cells).toEqual([text]);
 });
 
 test('dates may count from 1904', async () => {
@@ -45,6 +57,7 @@ test('a number is spelt with the decimal mark that the spec reads', async () => 
 test.each([
   ['an error', '<c t="e"><f>A9</f><v>#N/A</v></c>', /formula's error/],
   ['a formula without a result', '<c><f>1+1</f><v/></c>', /never computed/],
+  ['a text formula without a result', '<c t="str"><f>A2</f></c>', /never computed/],
   ['a number that lost digits', number('9.00719925474099E+15'), /more than 15 digits/],
 ])('%s is refused, but only in a column that is used', async (_, cell, message) => {
   expect(await refusal(read('xlsx', withCell(cell)))).toMatch(
