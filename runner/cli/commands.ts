@@ -95,13 +95,13 @@ export const COMMANDS: readonly CommandEntry[] = [
     summary: 'Replace a waiting plan with one that lacks these records',
     example: 'drop 3f9c2a ada@example.com',
     run: async (runtime, [plan, keys]: [string, string[]]) =>
-      (await import('../commands/amend.ts')).drop(runtime, plan, keys),
+      (await import('../commands/drop.ts')).drop(runtime, plan, keys),
   },
   {
     usage: 'replan <plan>',
     summary: 'Replace a waiting plan with one that takes in the newer changes',
     example: 'replan 3f9c2a',
-    run: async (runtime, [plan]: [string]) => (await import('../commands/amend.ts')).replan(runtime, plan),
+    run: async (runtime, [plan]: [string]) => (await import('../commands/replan.ts')).replan(runtime, plan),
   },
   {
     usage: 'lift <plan>',
@@ -179,6 +179,6 @@ export const COMMANDS: readonly CommandEntry[] = [
     usage: 'mcp',
     summary: 'Serve agents over the Model Context Protocol, on stdio',
     example: 'mcp',
-    run: async (runtime) => void (await (await import('../commands/mcp.ts')).mcp(runtime)),
+    run: async (runtime) => (await import('../commands/mcp.ts')).mcp(runtime),
   },
 ];

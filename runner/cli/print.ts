@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
 import type { Colors } from 'picocolors/types.js';
-import type { Problem, Report } from '../commands/command.ts';
+import type { Report } from '../commands/command.ts';
 import type { Environment } from '../model/environment.ts';
-import { describeMistake } from '../model/errors.ts';
-import { clip, inert } from '../render/text.ts';
+import { describeMistake, type Mistake } from '../model/errors.ts';
+import { clip, inert, inertJson } from '../render/text.ts';
 import type { Output, Process } from './process.ts';
 
 /** Well under the megabyte that Actions takes for a step's summary. */
@@ -48,11 +48,11 @@ export function print(report: Report, asJson: boolean, process: Process, environ
   }
 }
 
-function described(problem: Problem, colors: Colors): string {
+function described(problem: Mistake, colors: Colors): string {
   return `${colors.red('error:')} ${inert(describeMistake(problem))}\n  ${colors.dim('fix:')} ${inert(problem.fix)}`;
 }
 
-function annotation({ file, line, message, fix }: Problem): string {
+function annotation({ file, line, message, fix }: Mistake): string {
   const place =
     file === undefined
       ? ''
@@ -63,12 +63,4 @@ function annotation({ file, line, message, fix }: Problem): string {
 /** An indented code block, which no text can break out of. */
 function asCode(text: string): string {
   return stripVTControlCharacters(text).replace(/^/gm, '    ');
-}
-
-/** The same JSON, with what a terminal or a workflow log would act on written as escapes. */
-function inertJson(json: string): string {
-  return json.replace(
-    /[\u007f-\u009f\u200b-\u200f\u2028-\u202e\u2066-\u2069]|#(?=#\[)/g,
-    (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 }

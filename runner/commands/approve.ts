@@ -7,15 +7,17 @@ import { countOperations } from '../model/plan.ts';
 import { type Refusal, refuse } from '../model/refusal.ts';
 import { renderDraft } from '../render/terminal/draft.ts';
 import { renderRefusal } from '../render/terminal/refusal.ts';
+import { plural } from '../render/words.ts';
 import { readPlanFiles } from '../stages/audit/stored-plan.ts';
 import { decide } from '../stages/gate/index.ts';
 import { checkSignature } from '../stages/gate/signed-plan.ts';
 import type { Run } from '../stages/run.ts';
 import type { Report, Runtime } from './command.ts';
 import { connected } from './shared/connect.ts';
+import { askConsent, withReview } from './shared/consent.ts';
 import { pendingPlan, requirePlainGit } from './shared/pending.ts';
 
-export interface ApproveOptions {
+interface ApproveOptions {
   confirmDeletes?: number;
   signingKey?: string;
   /** Adds one of the required reviews, and does not merge. */
@@ -34,24 +36,17 @@ export function approve(runtime: Runtime, prefix: string, options: ApproveOption
 
     const review = renderDraft(plan, colors);
     const deletes = options.review ? 0 : countOperations(plan.operations).delete;
-    const ask = options.yes ? undefined : runtime.ask;
-    const question =
-      deletes > 0 ? 'To approve, type the number of records that it deletes:' : 'Approve this plan? [y/N]';
-    const answer = (await ask?.(question, review))?.trim();
-    if (answer !== undefined && (deletes > 0 ? answer !== String(deletes) : !/^y(es)?$/i.test(answer))) {
+    const consent = await (deletes > 0
+      ? askConsent(runtime, options, review, 'To approve, type the number of records that it deletes:', `${deletes}`)
+      : askConsent(runtime, options, review, 'Approve this plan?'));
+    if (consent === 'withheld') {
       return {
         exit: EXIT.done,
         json: { plan: ref, approved: false },
         text: () => 'Not approved. The plan still waits.',
       };
     }
-    if (answer === undefined && deletes !== (options.confirmDeletes ?? 0)) {
-      const fix =
-        deletes > 0
-          ? `read it with \`writepath show ${shortId(ref.id)}\`, then add --confirm-deletes ${deletes}`
-          : 'leave out --confirm-deletes';
-      throw new InputError({ message: `the plan deletes ${deletes} ${deletes === 1 ? 'record' : 'records'}`, fix });
-    }
+    if (consent === 'unasked') requireConfirmed(ref, deletes, options);
 
     const { repository, tips } = run.remote;
     const signing = {
@@ -66,9 +61,18 @@ export function approve(runtime: Runtime, prefix: string, options: ApproveOption
     return {
       exit: EXIT.done,
       json: { plan: ref, approved: !options.review, commit },
-      text: () => (ask ? done : `${review}\n\n${done}`),
+      text: () => withReview(consent, review, done),
     };
   });
+}
+
+function requireConfirmed({ id }: PlanRef, deletes: number, { confirmDeletes = 0 }: ApproveOptions): void {
+  if (deletes === confirmDeletes) return;
+  const fix =
+    deletes > 0
+      ? `read it with \`writepath show ${shortId(id)}\`, then add --confirm-deletes ${deletes}`
+      : 'leave out --confirm-deletes';
+  throw new InputError({ message: `the plan deletes ${plural(deletes, 'record')}`, fix });
 }
 
 /** What the gate can tell from the branch alone, so that nobody signs a plan that is sure to be refused. */
@@ -76,11 +80,8 @@ async function whyHopeless(
   { remote: { repository, tips }, settings, clock }: Run,
   ref: PlanRef,
 ): Promise<Refusal | undefined> {
-  const signed = checkSignature(
-    ref,
-    await readPlanFiles(repository, tips.branches.get(planBranch(ref)), ref),
-    settings.keys.plan,
-  );
+  const files = await readPlanFiles(repository, tips.branches.get(planBranch(ref)), ref);
+  const signed = checkSignature(ref, files, settings.keys.plan);
   if (!('plan' in signed)) return signed;
   const spec = await specAt(repository, tips.main, ref.spec);
   const now = clock.now();

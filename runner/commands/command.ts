@@ -1,6 +1,6 @@
 import type { Colors } from 'picocolors/types.js';
 import type { Environment } from '../model/environment.ts';
-import type { ExitCode } from '../model/errors.ts';
+import type { ExitCode, Mistake } from '../model/errors.ts';
 import type { Clock } from '../model/time.ts';
 
 /** Everything that a command takes from the process. */
@@ -26,12 +26,5 @@ export interface Report<Json = unknown> {
   /** For the job summary in Actions. */
   markdown?(): string;
   /** Shown on stderr, and as annotations in Actions. */
-  problems?: readonly Problem[];
-}
-
-export interface Problem {
-  file?: string;
-  line?: number;
-  message: string;
-  fix: string;
+  problems?: readonly Mistake[];
 }

@@ -1,4 +1,3 @@
-import { openRepository } from '../forge/repository/index.ts';
 import { EXIT, type ExitCode } from '../model/errors.ts';
 import type { Hue } from '../render/terminal/paint.ts';
 import { inert } from '../render/text.ts';
@@ -6,6 +5,7 @@ import { plural } from '../render/words.ts';
 import type { Finding } from '../setup/doctor/finding.ts';
 import { diagnose } from '../setup/doctor/index.ts';
 import type { Report, Runtime } from './command.ts';
+import { withRepository } from './shared/repository.ts';
 
 const HUES: Record<Finding['status'], Hue> = { ok: 'green', problem: 'red', outage: 'red', unchecked: 'yellow' };
 
@@ -17,8 +17,9 @@ function describe(finding: Finding, { colors }: Runtime): string {
 
 /** Checks the set-up against the forge and the targets. */
 export async function doctor(runtime: Runtime): Promise<Report> {
-  const repository = await openRepository(runtime.cwd, runtime.environment);
-  const findings = await diagnose(repository, { ...runtime, root: repository.root }).finally(() => repository.close());
+  const findings = await withRepository(runtime, (repository) =>
+    diagnose(repository, { ...runtime, root: repository.root }),
+  );
   const count = (wanted: Finding['status']): number => findings.filter(({ status }) => status === wanted).length;
   const exit: ExitCode = count('problem') > 0 ? EXIT.input : count('outage') > 0 ? EXIT.outage : EXIT.done;
   const total = `${count('ok')} ok, ${plural(count('problem') + count('outage'), 'problem')}, ${count('unchecked')} unchecked.`;

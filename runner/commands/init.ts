@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { Git } from '../forge/repository/git.ts';
-import { openRepository } from '../forge/repository/index.ts';
 import { EXIT } from '../model/errors.ts';
 import { inert } from '../render/text.ts';
 import { userFolder } from '../setup/init/home.ts';
 import { type InitOptions, setUp } from '../setup/init/index.ts';
 import type { ManualStep } from '../setup/steps.ts';
 import type { Report, Runtime } from './command.ts';
+import { withRepository } from './shared/repository.ts';
 
 function describe({ title, commands }: ManualStep, index: number, { colors }: Runtime): string {
   // A command of several lines is not indented further, so that it can be pasted.
@@ -14,10 +14,9 @@ function describe({ title, commands }: ManualStep, index: number, { colors }: Ru
 }
 
 /** Takes a repository as far towards its first plan as can be done from here, and says what is left. */
-export async function init(runtime: Runtime, options: InitOptions): Promise<Report> {
+export function init(runtime: Runtime, options: InitOptions): Promise<Report> {
   const { cwd, environment, ask, colors } = runtime;
-  const repository = await openRepository(cwd, environment);
-  try {
+  return withRepository(runtime, async (repository) => {
     const git = new Git(repository.root, environment);
     const origin = (await git.attempt(['remote', 'get-url', 'origin'])).ok ? await repository.url() : undefined;
     const keyFolder = userFolder('XDG_CONFIG_HOME', repository.root, environment);
@@ -32,7 +31,5 @@ export async function init(runtime: Runtime, options: InitOptions): Promise<Repo
       json: { written, did, keyFolder, next },
       text: () => [...[...files, ...did].map(inert), colors.bold('\nWhat is left to do:'), ...steps].join('\n'),
     };
-  } finally {
-    await repository.close();
-  }
+  });
 }

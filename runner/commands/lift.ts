@@ -4,7 +4,8 @@ import { plural } from '../render/words.ts';
 import { Recorder } from '../stages/audit/recorder.ts';
 import type { Report, Runtime } from './command.ts';
 import { choosePlan } from './shared/choose.ts';
-import { connected, signerFor } from './shared/connect.ts';
+import { connected } from './shared/connect.ts';
+import { signerFor } from './shared/keys.ts';
 
 /** Lets the planner propose again what was turned down in a plan. */
 export function lift(runtime: Runtime, prefix: string): Promise<Report> {

@@ -1,13 +1,14 @@
-import { EXIT, InputError } from '../model/errors.ts';
+import { EXIT, InputError, ValueError } from '../model/errors.ts';
 import type { LogLine, Tampering } from '../model/standing.ts';
 import { DAY, later, milliseconds } from '../model/time.ts';
+import { readDate, readInstant } from '../model/values/date.ts';
 import { renderLog } from '../render/terminal/log.ts';
 import { logLines, readHistory } from '../stages/audit/history.ts';
 import type { Report, Runtime } from './command.ts';
 import { chooseSpecs } from './shared/choose.ts';
 import { connected } from './shared/connect.ts';
 
-export interface LogOptions {
+interface LogOptions {
   spec?: string;
   record?: string;
   field?: string;
@@ -53,11 +54,14 @@ function filterFor({ record, field, approver, since, until }: LogOptions, now: D
 /** An age such as `7d`, an instant, or a day in UTC, of which `intoDay` picks the start or the end. */
 function instantOf(option: string, text: string, now: Date, intoDay: number): string {
   if (/^\d{1,5}[smhd]$/.test(text)) return later(now, -milliseconds(text));
-  const isDay = /^\d{4}-\d\d-\d\d$/.test(text);
-  const isInstant = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(text);
-  if ((isDay || isInstant) && !Number.isNaN(Date.parse(text))) return later(text, isDay ? intoDay : 0);
-  throw new InputError({
-    message: `${option} ${text} is not a time`,
-    fix: 'write 7d, 2026-10-31 or 2026-10-31T12:00:00Z',
-  });
+  try {
+    if (/^\d{4}-\d\d-\d\d$/.test(text)) return later(readDate(text, {}), intoDay);
+    return later(readInstant(text, {}), 0);
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    throw new InputError({
+      message: `${option} ${text} is not a time`,
+      fix: 'write 7d, 2026-10-31 or 2026-10-31T12:00:00Z',
+    });
+  }
 }

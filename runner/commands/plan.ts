@@ -1,7 +1,7 @@
 import { specName } from '../config/spec.ts';
 import { findRoot, readSettings, readSpec } from '../config/work-tree.ts';
-import { EXIT, type ExitCode, InputError, isFailure } from '../model/errors.ts';
-import { emptyMemory, type Memory } from '../model/memory.ts';
+import { EXIT, type ExitCode, InputError, isFailure, type Mistake } from '../model/errors.ts';
+import { emptyMemory } from '../model/memory.ts';
 import type { Draft, LeftOut } from '../model/plan.ts';
 import type { Refusal } from '../model/refusal.ts';
 import { tagged } from '../model/sensitive.ts';
@@ -13,11 +13,12 @@ import { renderRefusal } from '../render/terminal/refusal.ts';
 import { takesInput } from '../stages/evidence/read-sources.ts';
 import { survey } from '../stages/proposal/survey.ts';
 import { draftOf, sortIntoTiers } from '../stages/proposal/tiers.ts';
-import type { Problem, Report, Runtime } from './command.ts';
+import type { Report, Runtime } from './command.ts';
 import { filesToPlan, inputFrom } from './shared/input.ts';
+import type { Past } from './shared/known-past.ts';
 import { exitFor, highest, problemsIn } from './shared/problems.ts';
 
-export interface DryRun {
+interface DryRun {
   spec: string;
   /** One for each tier that has operations. Sensitive values are hidden. */
   plans: Draft[];
@@ -25,11 +26,12 @@ export interface DryRun {
   refusal?: Refusal;
   /** It takes input, and none was given. */
   skipped?: boolean;
-  problems: Problem[];
+  problems: Mistake[];
 }
 
 interface Planned extends DryRun {
   exit: ExitCode;
+  /** The drafts for the terminal, where even an empty one has something to say. */
   shown: Draft[];
 }
 
@@ -78,7 +80,7 @@ async function dryRun(runtime: Runtime, root: string, spec: Spec, input: Input |
   const { environment } = runtime;
   const planKey = environment.has(PLAN_KEY) ? environment.secret({ secret: PLAN_KEY }) : undefined;
   // Git is asked while the target is.
-  const past = knownPast(runtime, root, spec);
+  const past = pastOf(runtime, root, spec);
   const remembering = past.then(({ memory }) => memory);
   const { observation, changes } = await survey(spec, { ...runtime, root }, remembering, input, planKey);
   const { memory, spent } = await past;
@@ -97,8 +99,8 @@ async function dryRun(runtime: Runtime, root: string, spec: Spec, input: Input |
   return { plans, shown, leftOut, refusal, exit: refusal ? EXIT.refused : EXIT.done };
 }
 
-/** The ledger as this clone last fetched it. With no usable settings or remote there is no past to go by. */
-async function knownPast(runtime: Runtime, root: string, spec: Spec): Promise<{ memory: Memory; spent: number }> {
+/** With no usable settings or remote there is no past to go by, and the code that reads one is not loaded. */
+async function pastOf(runtime: Runtime, root: string, spec: Spec): Promise<Past> {
   try {
     const settings = readSettings(root);
     const past = settings && (await (await import('./shared/known-past.ts')).knownPast(runtime, spec.name, settings));

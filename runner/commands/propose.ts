@@ -1,14 +1,16 @@
 import { specName } from '../config/spec.ts';
-import type { PlanRequest } from '../model/plan.ts';
 import type { Input } from '../model/source.ts';
 import { takesInput } from '../stages/evidence/read-sources.ts';
-import { survey } from '../stages/proposal/survey.ts';
+import { evidenceWish } from '../stages/proposal/wish.ts';
+import type { Run } from '../stages/run.ts';
 import type { Report, Runtime } from './command.ts';
+import { type Asked, askedBy } from './shared/asked.ts';
 import { connected } from './shared/connect.ts';
 import { filesToPlan, inputFrom } from './shared/input.ts';
-import { type Asked, askedBy, type ProposalJson, type Turn, takeTurns } from './shared/proposing.ts';
+import type { ProposalJson } from './shared/proposal-report.ts';
+import { type Turn, takeTurns } from './shared/turns.ts';
 
-export interface ProposeOptions extends Asked {
+interface ProposeOptions extends Asked {
   input?: string | Input;
   requestKey?: string;
   onlyNew?: boolean;
@@ -16,22 +18,17 @@ export interface ProposeOptions extends Asked {
 
 export function propose(runtime: Runtime, names: string[], options: ProposeOptions): Promise<Report<ProposalJson>> {
   const input = inputFrom(runtime.cwd, options.input);
-  const request: PlanRequest = {
-    origin: input ? 'input' : 'evidence',
-    ...askedBy(options),
-    key: options.requestKey || undefined,
+  const asked = { ...askedBy(options), key: options.requestKey || undefined };
+  const { onlyNew } = options;
+  const proposeAll = (run: Run): Promise<Report<ProposalJson>> => {
+    const turns = filesToPlan(run.root, names, input).map(
+      (file): Turn => ({
+        spec: specName(file),
+        isRequest: input !== undefined,
+        wish: (spec) => (takesInput(spec) && !input ? undefined : evidenceWish(run, spec, input, asked)),
+      }),
+    );
+    return takeTurns(run, turns, runtime.colors, onlyNew);
   };
-  return connected(
-    runtime,
-    (run) => {
-      const files = filesToPlan(run.root, names, input);
-      const wish: Turn['wish'] = (spec, planKey) =>
-        takesInput(spec) && !input
-          ? undefined
-          : { request, survey: (memory) => survey(spec, run, memory, input, planKey) };
-      const turns = files.map((file) => ({ spec: specName(file), isRequest: input !== undefined, wish }));
-      return takeTurns(run, turns, runtime.colors, options.onlyNew);
-    },
-    { role: 'plan', specs: names, onlyNew: options.onlyNew },
-  );
+  return connected(runtime, proposeAll, { role: 'plan', specs: names, onlyNew });
 }

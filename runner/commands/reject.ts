@@ -1,27 +1,29 @@
 import { EXIT } from '../model/errors.ts';
+import type { PullRequest } from '../model/forge.ts';
 import { shortId } from '../model/layout.ts';
+import type { PlanStanding } from '../model/standing.ts';
 import { renderDraft } from '../render/terminal/draft.ts';
 import { deliver } from '../stages/audit/announce.ts';
 import { Account } from '../stages/audit/attend.ts';
 import { Ledger } from '../stages/audit/ledger.ts';
 import { Recorder } from '../stages/audit/recorder.ts';
 import { Batch } from '../stages/proposal/batch.ts';
+import type { Run } from '../stages/run.ts';
 import type { Report, Runtime } from './command.ts';
-import { connected, hasKey, signerFor } from './shared/connect.ts';
+import { connected } from './shared/connect.ts';
+import { askConsent, withReview } from './shared/consent.ts';
+import { hasKey, signerFor } from './shared/keys.ts';
 import { pendingPlan, requirePlainGit } from './shared/pending.ts';
 
 /** Deletes a plan's branch. With the plan key the rejection is recorded at once, and otherwise by the next proposal. */
-export function reject(
-  runtime: Runtime,
-  prefix: string,
-  { reason, yes }: { reason?: string; yes?: boolean },
-): Promise<Report> {
+export function reject(runtime: Runtime, prefix: string, options: { reason?: string; yes?: boolean }): Promise<Report> {
   return connected(runtime, async (run) => {
     requirePlainGit(run, 'close the pull request');
-    const { ref, plan } = await pendingPlan(run, prefix);
+    const standing = await pendingPlan(run, prefix);
+    const { ref, plan } = standing;
     const review = renderDraft(plan, runtime.colors);
-    const answer = yes ? undefined : await runtime.ask?.('Reject this plan? [y/N]', review);
-    if (answer !== undefined && !/^y(es)?$/i.test(answer.trim())) {
+    const consent = await askConsent(runtime, options, review, 'Reject this plan?');
+    if (consent === 'withheld') {
       return {
         exit: EXIT.done,
         json: { plan: ref, rejected: false },
@@ -30,26 +32,27 @@ export function reject(
     }
 
     const pull = await run.forge.findPull(ref);
-    const isRecorded = reason !== undefined || hasKey(run.environment, 'plan');
-    if (isRecorded) {
-      const recorder = new Recorder(
-        await Ledger.open(run.remote, ref.spec, run.settings.keys),
-        signerFor(run, 'plan'),
-        run.clock,
-      );
-      const batch = new Batch(run, recorder, new Account(ref.spec));
-      batch.reject(ref, plan.fields, plan.operations);
-      batch.end(ref, 'rejected', reason || 'an approver rejected it', pull);
-      await batch.commit();
-      await deliver(run, recorder);
-    } else if (pull) {
-      await run.forge.closePull(pull);
-    }
-    const done = `Rejected plan ${shortId(ref.id)}. Its operations are not proposed again until \`writepath lift ${shortId(ref.id)}\`.`;
+    const isRecorded = options.reason !== undefined || hasKey(run.environment, 'plan');
+    if (isRecorded) await record(run, standing, options.reason || 'an approver rejected it', pull);
+    else if (pull) await run.forge.closePull(pull);
+    const id = shortId(ref.id);
+    const done = `Rejected plan ${id}. Its operations are not proposed again until \`writepath lift ${id}\`.`;
     return {
       exit: EXIT.done,
       json: { plan: ref, rejected: true, recorded: isRecorded },
-      text: () => (answer === undefined ? `${review}\n\n${done}` : done),
+      text: () => withReview(consent, review, done),
     };
   });
+}
+
+/** Delivering the ledger's notice is what deletes the branch. */
+async function record(run: Run, standing: PlanStanding, reason: string, pull: PullRequest | undefined): Promise<void> {
+  const { ref } = standing;
+  const ledger = await Ledger.open(run.remote, ref.spec, run.settings.keys);
+  const recorder = new Recorder(ledger, signerFor(run, 'plan'), run.clock);
+  const batch = new Batch(run, recorder, new Account(ref.spec));
+  batch.reject(standing);
+  batch.end(ref, 'rejected', reason, pull);
+  await batch.commit();
+  await deliver(run, recorder);
 }

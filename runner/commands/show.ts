@@ -7,7 +7,8 @@ import { renderStanding } from '../render/terminal/show.ts';
 import { planStanding } from '../stages/audit/standing.ts';
 import type { Report, Runtime } from './command.ts';
 import { choosePlan } from './shared/choose.ts';
-import { connected, keyPairIn } from './shared/connect.ts';
+import { connected } from './shared/connect.ts';
+import { keyPairIn } from './shared/keys.ts';
 
 export function show(
   runtime: Runtime,

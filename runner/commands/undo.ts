@@ -3,9 +3,11 @@ import { shortId } from '../model/layout.ts';
 import { planStanding } from '../stages/audit/standing.ts';
 import { undoWish } from '../stages/proposal/undo.ts';
 import type { Report, Runtime } from './command.ts';
+import { type Asked, askedBy } from './shared/asked.ts';
 import { choosePlan } from './shared/choose.ts';
 import { connected } from './shared/connect.ts';
-import { type Asked, askedBy, type ProposalJson, type Turn, takeTurns } from './shared/proposing.ts';
+import type { ProposalJson } from './shared/proposal-report.ts';
+import { type Turn, takeTurns } from './shared/turns.ts';
 
 export function undo(runtime: Runtime, prefix: string, options: Asked): Promise<Report<ProposalJson>> {
   return connected(runtime, async (run) => {

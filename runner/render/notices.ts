@@ -174,9 +174,12 @@ export function digestNotice(spec: string, results: UnattendedResult[]): Notice 
 }
 
 export function waitingComment(count: number): string {
-  if (count === 0) return 'No newer changes wait behind this plan.';
   const waits = count === 1 ? '1 newer change waits' : `${number(count)} newer changes wait`;
   return `${waits} behind this plan, for the next one. To review everything together, comment \`/replan\`.`;
+}
+
+export function unknownKeysComment(count: number): string {
+  return `This plan has no operation for ${count} of the keys after \`/drop\`. Write a key as the review shows it, in double quotes if it has spaces.`;
 }
 
 export function correctionsNotice(spec: string, corrected: readonly LeftOut[]): Notice {

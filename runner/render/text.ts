@@ -37,6 +37,11 @@ export function inert(text: string): string {
   return visible(text).replace(LOG_COMMAND, escaped);
 }
 
+/** The same JSON, with what a terminal or a workflow's log would act on written as escapes. */
+export function inertJson(json: string): string {
+  return json.replace(/[\u007f-\u009f\u200b-\u200f\u2028-\u202e\u2066-\u2069]|#(?=#\[)/g, escaped);
+}
+
 export function quoted(text: string): string {
   return visible(JSON.stringify(text));
 }
@@ -53,7 +58,7 @@ export function literal(text: string): string {
 }
 
 /** The start of the text, never ending in half a character. */
-export function head(text: string, length: number): string {
+function head(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
 }
 

@@ -1,10 +1,16 @@
 import { specNamesAt } from '../../config/committed.ts';
+import { specName } from '../../config/spec.ts';
 import { InputError } from '../../model/errors.ts';
 import type { PlanRef } from '../../model/layout.ts';
 import { suggest } from '../../model/suggest.ts';
 import { Ledger } from '../../stages/audit/ledger.ts';
 import { ledgerNames, resolvePlan } from '../../stages/audit/standing.ts';
 import type { Run } from '../../stages/run.ts';
+
+/** A spec may be given by its file's path. */
+export function specNamed(nameOrPath: string): string {
+  return /\.ya?ml$/.test(nameOrPath) ? specName(nameOrPath) : nameOrPath;
+}
 
 /** The specs on the default branch, and those to handle: the named ones, or all with a spec or a ledger. */
 export async function chooseSpecs(

@@ -1,21 +1,21 @@
-import { openRepository } from '../../forge/repository/index.ts';
 import type { Memory } from '../../model/memory.ts';
 import type { Settings } from '../../model/settings.ts';
 import { committed } from '../../model/summary.ts';
 import { Ledger } from '../../stages/audit/ledger.ts';
 import type { Runtime } from '../command.ts';
+import { withRepository } from './repository.ts';
 
-export async function knownPast(
-  { cwd, environment, clock }: Runtime,
-  spec: string,
-  { keys }: Settings,
-): Promise<{ memory: Memory; spent: number } | undefined> {
-  const repository = await openRepository(cwd, environment);
-  try {
+export interface Past {
+  memory: Memory;
+  /** Unattended operations that count against the budget already. */
+  spent: number;
+}
+
+/** The ledger as this clone last fetched it. Undefined when it has no remote. */
+export function knownPast(runtime: Runtime, spec: string, { keys }: Settings): Promise<Past | undefined> {
+  return withRepository(runtime, async (repository) => {
     const tips = await repository.knownTips();
     const ledger = tips && (await Ledger.open({ repository, tips }, spec, keys));
-    return ledger && { memory: await ledger.memory(), spent: committed(ledger.summary, clock.now()) };
-  } finally {
-    await repository.close();
-  }
+    return ledger && { memory: await ledger.memory(), spent: committed(ledger.summary, runtime.clock.now()) };
+  });
 }

@@ -1,6 +1,6 @@
 import type { Colors } from 'picocolors/types.js';
-import { isOpen } from '../../model/entry.ts';
-import { EXIT, type ExitCode } from '../../model/errors.ts';
+import { type Ending, isOpen } from '../../model/entry.ts';
+import { EXIT, type ExitCode, type Mistake } from '../../model/errors.ts';
 import { shortId } from '../../model/layout.ts';
 import { renderRefusal } from '../../render/terminal/refusal.ts';
 import { renderResult } from '../../render/terminal/result.ts';
@@ -19,7 +19,12 @@ export function exitOf({ failure, refusals, results, wasInterrupted }: Account, 
   ]);
 }
 
-export function accountJson({ spec, ended, refusals, warnings, failure }: Account): object {
+export interface AccountJson extends Pick<Account, 'spec' | 'refusals' | 'warnings'> {
+  ended: { id: string; as: Ending; reason: string }[];
+  problems: Mistake[];
+}
+
+export function accountJson({ spec, ended, refusals, warnings, failure }: Account): AccountJson {
   return {
     spec,
     ended: ended.map(({ plan, as, reason }) => ({ id: plan.id, as, reason })),

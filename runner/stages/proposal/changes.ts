@@ -8,3 +8,14 @@ export interface Changes {
   /** Stops all of it. */
   refusal?: Refusal;
 }
+
+/** Leaves out each operation for which `why` gives a reason. */
+export function without(changes: Changes, why: (operation: Operation) => Omit<LeftOut, 'key'> | undefined): Changes {
+  const leftOut = [...changes.leftOut];
+  const operations = changes.operations.filter((operation) => {
+    const reason = why(operation);
+    if (reason) leftOut.push({ key: operation.key, ...reason });
+    return !reason;
+  });
+  return { ...changes, operations, leftOut };
+}

@@ -17,10 +17,10 @@ import type { Changes } from './changes.ts';
 export function diff(spec: Spec, evidence: Evidence, memory: Memory): Changes {
   const { wanted, live } = evidence;
   const operations: Operation[] = [];
-  const ambiguous: LeftOut[] = [];
+  const ambiguous = new Set<string>();
   for (const [key, rows] of wanted.byKey) {
     const records = live.withKey(key);
-    if (records.length > 1) ambiguous.push(ambiguity(key, records));
+    if (records.length > 1) ambiguous.add(key);
     if (records.length > 1 || (spec.document.records.mode === 'append' && memory.written.has(key))) continue;
     const operation = operationFor(spec, evidence, key, rows, records[0]);
     if (operation) operations.push(operation);
@@ -32,22 +32,23 @@ export function diff(spec: Spec, evidence: Evidence, memory: Memory): Changes {
 
   // A bad row may be the very one that a record belongs to, so nothing counts as missing from the evidence then.
   const badRows = wanted.badRows();
-  const deletes = badRows.length > 0 ? [] : deletesFor(spec, evidence, memory, operations, ambiguous);
-  const changes = {
+  const allowed = badRows.length > 0 ? [] : allowedDeletes(spec, evidence, memory, operations);
+  const deletes: Operation[] = [];
+  for (const operation of allowed) {
+    if (live.withKey(operation.key).length > 1) ambiguous.add(operation.key);
+    else deletes.push(operation);
+  }
+
+  const changes: Changes = {
     operations: [...deletes, ...operations].sort(compareOperations),
-    leftOut: [...badRows, ...ambiguous],
+    leftOut: [...badRows, ...[...ambiguous].map((key) => ambiguity(key, live.withKey(key)))],
   };
   if (deletes.length === 0 || wanted.rows.all.length > 0) return changes;
-  return {
-    ...changes,
-    refusal: refuse(
-      'empty-evidence',
-      `the evidence has no rows, which would delete ${deletes.length} of the target's records`,
-    ),
-  };
+  const reason = `the evidence has no rows, which would delete ${deletes.length} of the target's records`;
+  return { ...changes, refusal: refuse('empty-evidence', reason) };
 }
 
-export function ambiguity(key: string, records: readonly LiveRecord[]): LeftOut {
+function ambiguity(key: string, records: readonly LiveRecord[]): LeftOut {
   return { key, cause: 'ambiguous', reason: `${records.length} live records have this key` };
 }
 
@@ -83,12 +84,12 @@ function operationFor(
   }));
 }
 
-function deletesFor(
+/** The live records that the evidence lacks, as far as `allow.delete` covers them. */
+function allowedDeletes(
   spec: Spec,
   { wanted, live, window }: Evidence,
   memory: Memory,
   others: readonly Operation[],
-  ambiguous: LeftOut[],
 ): Operation[] {
   if (!spec.document.allow?.delete) return [];
   const missing = [...live.keys()].filter((key) => !wanted.byKey.has(key) && !wanted.leftAlone.has(key));
@@ -106,12 +107,7 @@ function deletesFor(
     }),
   );
   const policy = new Policy(spec, memory, [...candidates.map(({ operation }) => operation), ...others], window);
-  const covered = candidates
+  return candidates
     .filter(({ operation, record }) => policy.coversDelete(operation, record.item))
     .map(({ operation }) => operation);
-  const isUnique = ({ key }: Operation): boolean => live.withKey(key).length === 1;
-  for (const key of new Set(covered.filter((operation) => !isUnique(operation)).map(({ key }) => key))) {
-    ambiguous.push(ambiguity(key, live.withKey(key)));
-  }
-  return covered.filter(isUnique);
 }

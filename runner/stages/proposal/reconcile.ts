@@ -4,8 +4,7 @@ import type { Operation, Plan } from '../../model/plan.ts';
 import { Policy } from '../../model/policy.ts';
 import { tagged, withoutBoxes } from '../../model/sensitive.ts';
 import type { Offered } from './batch.ts';
-import type { Changes } from './changes.ts';
-import { without } from './respect.ts';
+import { type Changes, without } from './changes.ts';
 import type { Sorting } from './tiers.ts';
 
 export interface Reconciled {

@@ -1,11 +1,11 @@
 import { correctedFields } from '../../model/concern.ts';
 import { shortId } from '../../model/layout.ts';
 import { isAsWritten, type Memory } from '../../model/memory.ts';
-import type { LeftOut, Operation } from '../../model/plan.ts';
+import type { Operation } from '../../model/plan.ts';
 import { fingerprint, valueAt } from '../../model/record.ts';
 import { tagged } from '../../model/sensitive.ts';
-import type { Spec } from '../../model/spec.ts';
-import type { Changes } from './changes.ts';
+import type { Field, Spec } from '../../model/spec.ts';
+import { type Changes, without } from './changes.ts';
 
 /** Leaves alone what a person changed in the target, for as long as the evidence has nothing new to say about it. */
 export function respectCorrections(spec: Spec, memory: Memory, changes: Changes): Changes {
@@ -17,7 +17,7 @@ export function respectCorrections(spec: Spec, memory: Memory, changes: Changes)
     // After a mismatch, what differs may be our own doing. A person is asked, and told so.
     const isInDoubt = memory.open.get(key)?.some(({ outcome }) => outcome.status === 'mismatch');
     if (!written || !after || isInDoubt) return [operation];
-    const isOldNews = (field: Spec['fields'][number]): boolean =>
+    const isOldNews = (field: Field): boolean =>
       isAsWritten(written, field, valueAt(after, field.name) ?? null) !== false;
 
     if (op === 'create') {
@@ -58,14 +58,4 @@ export function respectRejections(
         }
       : undefined;
   });
-}
-
-export function without(changes: Changes, why: (operation: Operation) => Omit<LeftOut, 'key'> | undefined): Changes {
-  const leftOut = [...changes.leftOut];
-  const operations = changes.operations.filter((operation) => {
-    const reason = why(operation);
-    if (reason) leftOut.push({ key: operation.key, ...reason });
-    return !reason;
-  });
-  return { ...changes, operations, leftOut };
 }

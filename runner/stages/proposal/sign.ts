@@ -1,13 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { canonical, sha256 } from '../../model/canonical.ts';
 import type { Announced } from '../../model/entry.ts';
-import type { PullRequest } from '../../model/forge.ts';
 import { type PlanRef, planBranch, planFolder, planId, shortId } from '../../model/layout.ts';
 import { countOperations, type Draft, type Plan, type PlanRequest } from '../../model/plan.ts';
 import { hasSensitive, sealOperations } from '../../model/sensitive.ts';
 import { sign } from '../../model/signature.ts';
 import type { Spec } from '../../model/spec.ts';
-import { renderPull } from '../../render/description.ts';
 import { proposalNotice } from '../../render/notices.ts';
 import { renderReview } from '../../render/review.ts';
 import { announced } from '../audit/announce.ts';
@@ -78,17 +76,4 @@ export async function prepare(run: Run, recorder: Recorder, unsigned: Unsigned):
   });
   const event = announced(run.settings, { ...proposal, head }, { ...proposalNotice(plan, ref), links: ref }, 'chat');
   return { ref, hash, plan, head, event, files, branches: { [planBranch(ref)]: head } };
-}
-
-/** By commit, not by branch: what it shows cannot be swapped, and it outlives the branch. */
-export function reviewUrl({ forge }: Run, ref: PlanRef, head: string | undefined): string | undefined {
-  return head && forge.fileUrl(head, `${planFolder(ref)}/review.md`);
-}
-
-export function openPull(
-  run: Run,
-  { ref, plan, hash, head }: Pick<Prepared, 'ref' | 'plan' | 'hash' | 'head'>,
-): Promise<PullRequest> {
-  const reviewers = run.settings.approvers.map(({ login }) => login);
-  return run.forge.ensurePull(ref, renderPull(plan, hash, reviewUrl(run, ref, head)), reviewers);
 }

@@ -35,23 +35,38 @@ export interface Drafted {
 export function sortIntoTiers(sorting: Sorting, changes: Changes): Drafted {
   const { spec, observation, memory, spent, isRequest } = sorting;
   const { at: now, window, live } = observation;
-  const leftOut = [...changes.leftOut];
   const stopped =
     changes.refusal ?? decide({ spec, now, draft: { tier: 'confirm', window, operations: changes.operations } });
-  if (stopped) return { drafts: [], leftOut, refusal: stopped };
+  if (stopped) return { drafts: [], leftOut: changes.leftOut, refusal: stopped };
 
+  const { groups, denied } = groupByTier(sorting, changes.operations);
+  const leftOut = [...changes.leftOut, ...denied];
+  const refusal = refusalFor(leftOut, isRequest ? REFUSED_IN_A_REQUEST : REFUSED);
+  if (refusal && isRequest) return { drafts: [], leftOut, refusal };
+  const drafts = PLAN_TIERS.filter((tier) => groups[tier].length > 0).map((tier) =>
+    draftOf(spec, observation, tier, groups[tier].sort(compareOperations), leftOut),
+  );
+  const objection = drafts.map((draft) => decide({ spec, now, draft, memory, live, spent })).find(Boolean);
+  return objection ? { drafts: [], leftOut, refusal: objection } : { drafts, leftOut, refusal };
+}
+
+function groupByTier(
+  { spec, observation: { window, live }, memory, spent }: Sorting,
+  all: readonly Operation[],
+): { groups: Record<PlanTier, Operation[]>; denied: LeftOut[] } {
+  const denied: LeftOut[] = [];
   const groups: Record<PlanTier, Operation[]> = { autonomous: [], notify: [], confirm: [] };
   const judge = (operations: readonly Operation[], atLeast: PlanTier): void => {
     const policy = new Policy(spec, memory, operations, window, live);
     for (const operation of operations) {
       const { key, id } = operation;
       const verdict = policy.judge(operation, id === undefined ? undefined : live.withId(id)?.item);
-      if ('cause' in verdict) leftOut.push({ key, cause: verdict.cause, reason: verdict.reason });
+      if ('cause' in verdict) denied.push({ key, cause: verdict.cause, reason: verdict.reason });
       else if (!verdict.concern) groups[stricter(verdict.tier, atLeast)].push(operation);
       else groups.confirm.push({ ...operation, note: verdict.concern, ...(memory.stale.has(key) && { apart: true }) });
     }
   };
-  judge(changes.operations, 'autonomous');
+  judge(all, 'autonomous');
 
   let left = spec.limits.unattended - spent;
   for (const tier of PLAN_TIERS) {
@@ -65,14 +80,7 @@ export function sortIntoTiers(sorting: Sorting, changes: Changes): Drafted {
     if (groups[tier].length > left) groups.confirm = groups.confirm.concat(groups[tier].splice(0));
     left -= groups[tier].length;
   }
-
-  const refusal = refusalFor(leftOut, isRequest ? REFUSED_IN_A_REQUEST : REFUSED);
-  if (refusal && isRequest) return { drafts: [], leftOut, refusal };
-  const drafts = PLAN_TIERS.filter((tier) => groups[tier].length > 0).map((tier) =>
-    draftOf(spec, observation, tier, groups[tier].sort(compareOperations), leftOut),
-  );
-  const objection = drafts.map((draft) => decide({ spec, now, draft, memory, live, spent })).find(Boolean);
-  return objection ? { drafts: [], leftOut, refusal: objection } : { drafts, leftOut, refusal };
+  return { groups, denied };
 }
 
 export function draftOf(

@@ -22,7 +22,9 @@ test('log filters by spec, record, field, approver and time', async () => {
   expect(await keys('--approver', 'bob')).toEqual([BEN.email]);
   expect(await keys('--since', '1d')).toEqual([BEN.email]);
   expect(await keys('--until', '1d')).toEqual([ADA.email]);
-  expect((await world.run(['log', '--since', 'lately'])).code).toBe(2);
+  for (const time of ['lately', '2026-02-31', '2026-04-31T12:00:00Z', '2026-10-31T12:00']) {
+    expect((await world.run(['log', '--since', time])).code).toBe(2);
+  }
 });
 
 test('log reports entries that were changed, removed or forged, and still tells the truth', async () => {

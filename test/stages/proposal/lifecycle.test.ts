@@ -73,13 +73,16 @@ test.each([
   expect(await world.run(['approve', plan.id])).toMatchObject({ code: 2, stderr: expect.stringContaining('rejected') });
 });
 
-test('on a terminal, approve shows the review and takes no for an answer', async () => {
-  const world = await contactsWorld();
+test('on a terminal, approve and reject show the review, and a delete takes more than a yes', async () => {
+  const world = await contactsWorld({ live: [ADA], wanted: [BEN] });
   const { plan } = await world.propose();
   const shown = [];
-  await world.run(['approve', plan.id], { ask: async (_, text) => shown.push(text) && '' });
-  expect(shown).toEqual([expect.stringContaining(ADA.email)]);
-  expect((await world.show(plan.id)).state).toBe('pending');
+  const answer = async (command, words) =>
+    (await world.run([command, plan.id], { ask: async (_, text) => shown.push(text) && words })).stdout;
+  expect(await answer('approve', 'yes')).toMatch(/^Not approved/);
+  expect(await answer('reject', '')).toMatch(/^Not rejected/);
+  expect(await answer('reject', ' Y ')).toMatch(/^Rejected plan/);
+  expect(shown).toEqual(Array(3).fill(expect.stringContaining(ADA.email)));
 });
 
 test('a plan that nobody merges expires, and a fresh one opens', async () => {
@@ -100,6 +103,13 @@ test.each(['comment', 'command'])('a delete that is dropped by %s is not asked a
   await world.approve(next.plan);
   expect((await world.apply()).statuses).toEqual(['verified', 'verified']);
   expect((await world.propose()).plans).toEqual([]);
+});
+
+test('the drop command also drops what a comment has named', async () => {
+  const world = await onGitHub({ live: [ADA], wanted: [BEN, CY] });
+  const { plan } = await world.propose();
+  await world.host.comment(plan.branch, 'alice', `/drop ${ADA.email}`);
+  expect((await world.offer(['drop', plan.id, BEN.email])).plans).toMatchObject([{ counts: { create: 1, delete: 0 } }]);
 });
 
 test('a pull request that could not be opened is opened by the next run', async () => {
