@@ -80,6 +80,18 @@ export class Live {
     return this.#foreignKeys.has(key);
   }
 
+  /** The records that have one of these keys, and no others. */
+  only(wanted: readonly { key: string }[]): Live {
+    const part = new Live(this.spec, [], undefined);
+    for (const { key } of wanted) {
+      const namesakes = this.#byKey.get(key);
+      if (!namesakes) continue;
+      part.#byKey.set(key, namesakes);
+      for (const record of namesakes) part.#byId.set(record.id, record);
+    }
+    return part;
+  }
+
   keys(): Iterable<string> {
     return this.#byKey.keys();
   }

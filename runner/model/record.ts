@@ -12,6 +12,11 @@ export function same(field: Field, a: Value, b: Value): boolean {
   return a === b || comparable(field, a) === comparable(field, b);
 }
 
+/** The fields in which two records differ. An absent field counts as null. */
+export function differingFields(fields: readonly Field[], a: Values | null, b: Values | null): Field[] {
+  return fields.filter((field) => !same(field, valueAt(a, field.name) ?? null, valueAt(b, field.name) ?? null));
+}
+
 /** A record's key as text; undefined when a part of it is missing. Several parts are joined with slashes. */
 export function keyOf({ keyFields }: Spec, values: Values): string | undefined {
   let key: string | undefined;

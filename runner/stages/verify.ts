@@ -1,10 +1,10 @@
 import type { Reader } from '../model/adapter.ts';
 import type { Values } from '../model/data.ts';
 import type { Outcome } from '../model/entry.ts';
-import { isFailure } from '../model/errors.ts';
+import { isFailure, messageOf } from '../model/errors.ts';
 import { Live, type LiveRecord } from '../model/live.ts';
 import type { Operation } from '../model/plan.ts';
-import { keyOf, same, valueAt } from '../model/record.ts';
+import { differingFields, keyOf, valueAt } from '../model/record.ts';
 import type { Field, Spec } from '../model/spec.ts';
 import type { Clock, Window } from '../model/time.ts';
 import { addressOf } from '../model/write.ts';
@@ -19,115 +19,97 @@ export interface Readback {
   signal: AbortSignal;
 }
 
-/** What a read says about one operation. */
 export interface Sighting extends Pick<Outcome, 'id' | 'read' | 'reason'> {
   matches: boolean;
 }
 
 const FIRST_PAUSE = 100;
 
-/** Reads the records back until they match or the time is up. A read that fails matches nothing. */
+/**
+ * Reads the records back until they match or the spec's `verify.within` is up. A read that fails matches nothing.
+ * `first` is a read of them that was made since the write, where the caller has one.
+ */
 export async function readBack(
   readback: Readback,
   operations: readonly Operation[],
-  within: number,
+  first?: Live,
 ): Promise<Map<string, Sighting>> {
-  const { clock, signal } = readback;
-  const deadline = clock.monotonic() + within;
+  const { spec, clock, signal } = readback;
+  const deadline = clock.monotonic() + spec.verifyWithin;
   const sightings = new Map<string, Sighting>();
   let unmatched = operations;
-  for (let pause = FIRST_PAUSE; unmatched.length > 0; pause *= 2) {
+  for (let round = 0; unmatched.length > 0; round++) {
     try {
-      for (const [key, sighting] of await readOnce(readback, unmatched, () => true)) sightings.set(key, sighting);
+      const live = round === 0 && first ? first : await readLive(readback, unmatched);
+      for (const operation of unmatched) sightings.set(operation.key, sight(readback, live, operation, true));
     } catch (error) {
       if (!(isFailure(error) || signal.aborted)) throw error;
-      const failed = {
-        matches: false,
-        reason: `the readback failed: ${signal.aborted ? 'the run was stopped' : (error as Error).message}`,
-      };
-      for (const { key } of unmatched) if (!sightings.has(key)) sightings.set(key, failed);
+      const reason = `the readback failed: ${signal.aborted ? 'the run was stopped' : messageOf(error)}`;
+      for (const { key } of unmatched) if (!sightings.has(key)) sightings.set(key, { matches: false, reason });
     }
     unmatched = unmatched.filter(({ key }) => !sightings.get(key)?.matches);
     const left = deadline - clock.monotonic();
     if (unmatched.length === 0 || left <= 0 || signal.aborted) break;
-    await clock.sleep(Math.min(pause, left), signal);
+    await clock.sleep(Math.min(FIRST_PAUSE * 2 ** round, left), signal);
   }
   return sightings;
 }
 
-/**
- * One read with the read identity. Throws when it fails. Where `isWhole` holds, the fields that the review showed as
- * unchanged count too, since some targets clear what an update leaves out. Long after a write, others may change those.
- */
-export async function readOnce(
+/** One read of these operations' records, with the read identity. Throws when it fails. */
+export async function readLive(
   { spec, planId, window, reader }: Readback,
   operations: readonly Operation[],
-  isWhole: (key: string) => boolean,
-): Promise<Map<string, Sighting>> {
+): Promise<Live> {
   const addresses = operations.map((operation) => addressOf(spec, planId, operation));
-  const live = new Live(spec, await reader.read(addresses), window);
-  return new Map(
-    operations.map((operation, index) => {
-      const id = operation.id ?? (operation.op === 'append' ? addresses[index]?.token : undefined);
-      const record = id === undefined ? undefined : live.withId(id);
-      const found = id === undefined ? live.withKey(operation.key) : record ? [record] : [];
-      return [operation.key, compare(live, operation, found, isWhole(operation.key))];
-    }),
-  );
+  return new Live(spec, addresses.length > 0 ? await reader.read(addresses) : [], window);
 }
 
-function compare(
-  live: Live,
-  { op, key, after, changed }: Operation,
-  found: readonly LiveRecord[],
-  isWhole: boolean,
-): Sighting {
-  const { spec } = live;
-  const [record] = found;
+/**
+ * What a read says about one operation. With `isWhole`, the fields that the review showed as unchanged count too,
+ * since some targets clear what an update leaves out. Long after a write, others may change those.
+ */
+export function sight({ spec, planId }: Readback, live: Live, operation: Operation, isWhole: boolean): Sighting {
+  const { op, key } = operation;
+  const id = operation.id ?? (op === 'append' ? addressOf(spec, planId, operation).token : undefined);
+  const found = id === undefined ? live.withKey(key) : [live.withId(id)];
   if (found.length > 1) return { matches: false, reason: `${found.length} records have this key` };
-  const values = record && live.valuesOf(record);
-  // Some targets hand a deleted record's id to the next new one.
-  const isThere = values !== undefined && keyOf(spec, values) === key;
+  const [record] = found;
 
   switch (op) {
     case 'delete':
-      return isThere ? { matches: false, reason: 'the record is still there' } : { matches: true, read: null };
+      // Some targets hand a deleted record's id to the next new one.
+      return record && keyOf(spec, live.valuesOf(record)) === key
+        ? { matches: false, reason: 'the record is still there' }
+        : { matches: true, read: null };
     case 'append':
     case 'create':
-    case 'update': {
-      if (!record || !values) return { matches: false, read: null, reason: 'the record was not found' };
-      const written = spec.fields.filter((field) => changed.includes(field.name));
-      const differs = (field: Field): boolean =>
-        !same(field, valueAt(after, field.name) ?? null, valueAt(values, field.name) ?? null);
-      const upset =
-        isWhole && isThere && op === 'update'
-          ? spec.fields.filter((field) => !written.includes(field) && differs(field))
-          : [];
-      const differing = written.filter(differs);
-      const read: Values = {};
-      for (const { name, sensitive } of [...written, ...upset])
-        if (!sensitive) read[name] = valueAt(values, name) ?? null;
-      // The next run would not see such a record, and would want to create it again.
-      if (op === 'create' && !record.inScope)
-        return { matches: false, id: record.id, read, reason: 'the new record lies outside `records.scope`' };
-      if (differing.length > 0 || !isThere)
-        return {
-          matches: false,
-          id: record.id,
-          read,
-          reason: `the target holds another value for ${namesOf(differing) || 'the key'}`,
-        };
-      if (upset.length === 0) return { matches: true, id: record.id, read };
-      return {
-        matches: false,
-        id: record.id,
-        read,
-        reason: `${namesOf(upset)} changed too, which the plan did not ask for`,
-      };
-    }
+    case 'update':
+      return record
+        ? compare(live, record, operation, isWhole)
+        : { matches: false, read: null, reason: 'the record was not found' };
     default:
       return op satisfies never;
   }
+}
+
+function compare(live: Live, record: LiveRecord, { op, key, after, changed }: Operation, isWhole: boolean): Sighting {
+  const { spec } = live;
+  const values = live.valuesOf(record);
+  const hasKey = keyOf(spec, values) === key;
+  const written = spec.fields.filter((field) => changed.includes(field.name));
+  const differing = differingFields(spec.fields, after, values);
+  const wrong = differing.filter((field) => written.includes(field));
+  const upset = isWhole && hasKey && op === 'update' ? differing.filter((field) => !written.includes(field)) : [];
+
+  const read: Values = {};
+  for (const { name, sensitive } of [...written, ...upset]) if (!sensitive) read[name] = valueAt(values, name) ?? null;
+  const mismatch = (reason: string): Sighting => ({ matches: false, id: record.id, read, reason });
+
+  // The next run would not see such a record, and would want to create it again.
+  if (op === 'create' && !record.inScope) return mismatch('the new record lies outside `records.scope`');
+  if (wrong.length > 0 || !hasKey) return mismatch(`the target holds another value for ${namesOf(wrong) || 'the key'}`);
+  if (upset.length > 0) return mismatch(`${namesOf(upset)} changed too, which the plan did not ask for`);
+  return { matches: true, id: record.id, read };
 }
 
 function namesOf(fields: readonly Field[]): string {

@@ -2,14 +2,15 @@ import { Decimal } from 'decimal.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { canonical } from '../../runner/model/canonical.ts';
-import { parseJson, stringifyJson } from '../../runner/model/data.ts';
+import { parseJson, stringifyJson } from '../../runner/model/exact-json.ts';
 import { emptyMemory } from '../../runner/model/memory.ts';
 import { countOperations } from '../../runner/model/plan.ts';
 import { FIELD_TYPES } from '../../runner/model/spec.ts';
+import { Lookout, takeSnapshot } from '../../runner/stages/apply/lookout.ts';
 import { outcomesOf } from '../../runner/stages/apply/outcomes.ts';
-import { takeSnapshot } from '../../runner/stages/apply/snapshot.ts';
 import { Waves } from '../../runner/stages/apply/waves.ts';
 import { Clearance } from '../../runner/stages/gate/clearance.ts';
+import { Payload } from '../../runner/stages/gate/payload.ts';
 import { survey } from '../../runner/stages/proposal/survey.ts';
 import { undoWish } from '../../runner/stages/proposal/undo.ts';
 import { confirmed, factsWith, specWith, stamp } from '../support/fast/facts.ts';
@@ -71,10 +72,11 @@ function start() {
       plan: { evidence: [stamp('rows', 'input')] },
       merge: confirmed(countOperations(operations).delete),
     });
-    const clearance = Clearance.grant(facts);
+    const clearance = Clearance.grant(facts, new Payload(facts));
     expect(clearance).toBeInstanceOf(Clearance);
-    const writing = { ...run, spec, clearance, reader: table, writer: table, lastStart: Infinity, withdrawal() {} };
-    const waves = new Waves(writing, await takeSnapshot(clock, async () => facts.live, true));
+    const list = await takeSnapshot(clock, async () => facts.live);
+    const lookout = new Lookout({ ...run, spec, reader: table }, operations, list);
+    const waves = new Waves({ ...run, clearance, lookout, writer: table, lastStart: Infinity, withdrawal() {} });
     await waves.run(operations);
     const outcomes = outcomesOf(facts.signed.plan, waves.fates, run.environment);
     expect(outcomes.filter(({ status }) => status !== 'verified')).toEqual([]);

@@ -13,6 +13,7 @@ import './gate/integrity-cases.ts';
 import './gate/approval-cases.ts';
 import './gate/clearance-cases.ts';
 import './apply/waves-cases.ts';
+import './apply/lookout-cases.ts';
 import './audit/recorder-cases.ts';
 import './apply/claim-cases.ts';
 import './apply/lock-cases.ts';

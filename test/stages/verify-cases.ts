@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { InputError, OutageError } from '../../runner/model/errors.ts';
-import { readBack, readOnce } from '../../runner/stages/verify.ts';
+import { Live } from '../../runner/model/live.ts';
+import { readBack, readLive, sight } from '../../runner/stages/verify.ts';
 import { StillClock } from '../support/fast/clock.ts';
 import { append, contact, create, item, remove, specWith, update } from '../support/fast/facts.ts';
 import { Table } from '../support/fast/table.ts';
@@ -8,7 +9,8 @@ import { Table } from '../support/fast/table.ts';
 function reading(items, document) {
   const [reader, clock, controller] = [new Table(items), new StillClock(), new AbortController()];
   const readback = { spec: specWith(document), planId: 'plan', reader, clock, signal: controller.signal };
-  const read = async (operations, within = 0) => Object.fromEntries(await readBack(readback, operations, within));
+  const read = async (operations, verifyWithin = 0, first) =>
+    Object.fromEntries(await readBack({ ...readback, spec: { ...readback.spec, verifyWithin } }, operations, first));
   return { reader, clock, controller, read, readback };
 }
 
@@ -87,7 +89,7 @@ describe('the readback of', () => {
 
   test('an update long after, whatever has become of the fields that it did not write', async () => {
     const { readback } = reading([item('a', { ...DONE, name: 'Eve' })]);
-    expect((await readOnce(readback, [update()], () => false)).get('a')).toEqual(match('a', DONE));
+    expect(sight(readback, await readLive(readback, [update()]), update(), false)).toEqual(match('a', DONE));
   });
 
   test('an append, by its token', async () => {
@@ -121,6 +123,13 @@ describe('waiting for a readback', () => {
       expect(await read([update()], 1000)).toEqual({ a: match('a', DONE) });
     },
   );
+
+  test("starts with the caller's read, and makes its own only for what that does not show", async () => {
+    const { reader, read, readback } = reading([item('a', DONE), item('b', DONE)]);
+    const first = new Live(readback.spec, [item('a', DONE), item('b')]);
+    expect(await read([update('a'), update('b')], 1000, first)).toEqual({ a: match('a', DONE), b: match('b', DONE) });
+    expect(reader.reads).toEqual([['b']]);
+  });
 
   test('keeps what it saw when a later read fails', async () => {
     const { reader, clock, read } = reading([item('a')]);

@@ -9,7 +9,7 @@ import { windowAt } from '../../model/window.ts';
 import { writeFor } from '../../model/write.ts';
 import { plural } from '../../render/words.ts';
 import { partsFor } from '../../render/workflows/needs.ts';
-import { askPermission } from '../../stages/apply/execute.ts';
+import { askPermission } from '../../stages/apply/halves.ts';
 import { readEvidence, readTarget } from '../../stages/evidence/index.ts';
 import { takesInput } from '../../stages/evidence/read-sources.ts';
 import { diff } from '../../stages/proposal/diff.ts';

@@ -1,27 +1,85 @@
-import { canonical } from '../../model/canonical.ts';
-import type { MergedPlan } from '../../model/entry.ts';
-import { ValueError } from '../../model/errors.ts';
+import type { Authority } from '../../model/entry.ts';
 import { planFolder } from '../../model/layout.ts';
-import type { Operation } from '../../model/plan.ts';
 import { type Refusal, refuse } from '../../model/refusal.ts';
-import { boxDataKey, openDataKey } from '../../model/seal.ts';
-import { hasSensitive, openOperations } from '../../model/sensitive.ts';
-import type { KeyPair } from '../../model/signature.ts';
 import type { Spec } from '../../model/spec.ts';
+import { spentInLastDay } from '../../model/summary.ts';
+import { linkTo } from '../audit/announce.ts';
 import type { Ledger } from '../audit/ledger.ts';
-import type { Arrival } from '../gate/facts.ts';
-import { freeze, type SignedPlan } from '../gate/signed-plan.ts';
-import { reviewUrl } from '../proposal/sign.ts';
-import type { Run } from '../run.ts';
+import type { Recorder } from '../audit/recorder.ts';
+import { readPlanFiles } from '../audit/stored-plan.ts';
+import { approverFor } from '../gate/approval.ts';
+import type { Arrival, Facts } from '../gate/facts.ts';
+import { checkSignature } from '../gate/signed-plan.ts';
+import { reviewUrl } from '../proposal/pull.ts';
+import { type Run, resolveTarget } from '../run.ts';
+import type { Candidate } from './candidates.ts';
+import { unsealed } from './unseal.ts';
+
+/** What is known about a plan before the first request to the target. */
+export interface Gathered {
+  facts: Omit<Facts, 'live' | 'permission' | 'ledgerIsProtected'>;
+  authority: Authority;
+}
+
+/** Collects the gate's facts from git, the ledger and the forge. Refuses a plan that cannot even be read. */
+export async function gather(
+  run: Run,
+  { ledger, signer }: Recorder,
+  spec: Spec | undefined,
+  main: string,
+  { ref, merged }: Candidate,
+): Promise<Gathered | Refusal> {
+  const { settings, environment } = run;
+  const { repository } = run.remote;
+  if (merged && !(await repository.objectId(main, planFolder(ref))))
+    return refuse('cancelled', 'its merge was reverted');
+  const files = await readPlanFiles(repository, merged ? main : ledger.tip, ref);
+  const signed = checkSignature(ref, files, settings.keys.plan);
+  if ('code' in signed) return signed;
+  if (!spec) return refuse('spec-gone', `the default branch has no spec named ${ref.spec}`);
+  const operations = unsealed(signed, signer);
+  if ('code' in operations) return operations;
+
+  const { tier, window, ledger: plannedOn } = signed.plan;
+  const [entries, arrival, memory, name] = await Promise.all([
+    ledger.filesAbout(ref, plannedOn),
+    merged ? arrivalOf(run, ledger, spec, main, { ref, merged }) : null,
+    ledger.memory(),
+    repository.name(),
+  ]);
+  const now = run.clock.now();
+  const merge = arrival?.merge;
+  return {
+    facts: {
+      spec,
+      now,
+      signed,
+      settings,
+      memory,
+      arrival,
+      repository: name,
+      draft: { tier, window, operations },
+      spent: spentInLastDay(ledger.summary, now),
+      targets: [resolveTarget(spec, environment, 'read'), resolveTarget(spec, environment, 'write')],
+      history: entries?.map(({ kind }) => kind) ?? null,
+    },
+    authority: {
+      tier,
+      approver: approverFor(settings, merge?.mergedBy)?.login,
+      approvedAt: merge?.mergedAt,
+      pull: linkTo(merge?.pull),
+      policy: main,
+    },
+  };
+}
 
 /** Asks git and the forge how a plan came onto the default branch. */
-export async function arrivalOf(
+async function arrivalOf(
   run: Run,
   ledger: Ledger,
   spec: Spec,
   main: string,
-  merged: MergedPlan,
-  { ref }: SignedPlan,
+  { ref, merged }: Required<Candidate>,
 ): Promise<Arrival> {
   const { repository } = run.remote;
   const folder = planFolder(ref);
@@ -38,26 +96,4 @@ export async function arrivalOf(
   const linked = head && (await repository.objectId(head, `${folder}/review.md`));
   const isSame = linked !== undefined && linked === files.find(({ path }) => path === `${folder}/review.md`)?.blob;
   return { commits, files, hosting, merge, reviewUrl: isSame ? reviewUrl(run, ref, head) : undefined };
-}
-
-/** The plan's operations with sensitive values in the clear. */
-export function unsealed({ plan }: SignedPlan, keys: KeyPair): Operation[] | Refusal {
-  if (!hasSensitive(plan.fields)) return plan.operations;
-  const seal = plan.seal ?? {};
-  const dataKey = openDataKey(seal, keys);
-  if (!dataKey)
-    return refuse('malformed-plan', "the plan's sensitive values are not sealed to this apply key", {
-      next: 'propose again',
-    });
-  try {
-    const honest = Object.fromEntries(
-      Object.keys(seal).map((recipient) => [recipient, boxDataKey(dataKey, recipient)]),
-    );
-    if (canonical(honest) !== canonical(seal))
-      return refuse('malformed-plan', "the plan's readers would see other values than the apply job");
-    // Sealed values have not been through the canonical form that the rest of the plan was held to.
-    return freeze(JSON.parse(canonical(openOperations(plan.fields, plan.operations, dataKey))));
-  } catch (error) {
-    return refuse('malformed-plan', error instanceof ValueError ? error.message : 'a sealed value is not plain JSON');
-  }
 }

@@ -1,24 +1,19 @@
-import type { Announced, Authority, End, PullLink } from '../../model/entry.ts';
 import { isFailure } from '../../model/errors.ts';
-import { type PlanRef, planFolder, shortId } from '../../model/layout.ts';
-import { type Refusal, refuse } from '../../model/refusal.ts';
-import { rejectionOf } from '../../model/sensitive.ts';
+import { type PlanRef, shortId } from '../../model/layout.ts';
 import type { Spec } from '../../model/spec.ts';
-import { spentInLastDay } from '../../model/summary.ts';
 import { later, MINUTE } from '../../model/time.ts';
-import { digestNotice, endNotice } from '../../render/notices.ts';
-import { announced, linkTo } from '../audit/announce.ts';
-import { type Account, cleaned, stand } from '../audit/attend.ts';
+import { digestNotice } from '../../render/notices.ts';
+import { announced } from '../audit/announce.ts';
+import type { Account } from '../audit/attend.ts';
 import { LedgerMoved, type Recorder } from '../audit/recorder.ts';
-import { readPlanFiles } from '../audit/stored-plan.ts';
-import { approverFor } from '../gate/approval.ts';
 import { decide } from '../gate/index.ts';
-import { checkSignature } from '../gate/signed-plan.ts';
-import { type Run, resolveTarget } from '../run.ts';
-import { type Candidate, findCandidates } from './candidates.ts';
-import { type Admitted, execute } from './execute.ts';
-import { arrivalOf, unsealed } from './gather.ts';
-import { recheck, recover, Unreadable } from './reread.ts';
+import type { Run } from '../run.ts';
+import { findCandidates } from './candidates.ts';
+import { execute } from './execute.ts';
+import { gather } from './gather.ts';
+import { recover } from './recover.ts';
+import { recheck, Unreadable } from './reread.ts';
+import { turnDown } from './turn-down.ts';
 
 /** How long after a claim's deadline a successor still waits, in case the clocks differ. */
 const MARGIN = MINUTE;
@@ -46,111 +41,27 @@ export async function sweep(
   if (claim) account.results.push(await recover(run, recorder, spec, claim));
   for (const candidate of candidates) {
     run.signal.throwIfAborted();
-    await handle(run, recorder, account, spec, main, candidate);
+    const plan = await gather(run, recorder, spec, main, candidate);
+    const refusal = 'code' in plan ? plan : (decide(plan.facts) ?? (await execute(run, recorder, account, plan)));
+    if (refusal) await turnDown(run, recorder, account, refusal, candidate, 'code' in plan ? undefined : plan);
   }
-  for (const { plan } of findings) {
-    await recheck(run, recorder, spec, plan).catch((error: unknown) => {
-      if (error instanceof LedgerMoved || !isFailure(error)) throw error;
-      const advice =
-        error instanceof Unreadable
-          ? `; close it with \`writepath verify ${shortId(plan.id)} --dismiss <reason>\``
-          : '';
-      account.warnings.push(`plan ${shortId(plan.id)} stays open: ${error.message}${advice}`);
-    });
-  }
-  const { undigested } = recorder.ledger.summary;
-  if (undigested.some(({ at }) => at.slice(0, 10) < run.clock.now().toISOString().slice(0, 10))) {
-    await recorder.decide([announced(run.settings, { kind: 'digest' }, digestNotice(account.spec, undigested))]);
-  }
+  for (const { plan } of findings)
+    await recheck(run, recorder, spec, plan).catch((error: unknown) => account.warnings.push(staysOpen(plan, error)));
+  await digestFormerDays(run, recorder);
 }
 
-async function handle(
-  run: Run,
-  recorder: Recorder,
-  account: Account,
-  spec: Spec | undefined,
-  main: string,
-  candidate: Candidate,
-): Promise<void> {
-  const { ledger, signer } = recorder;
-  const { settings, environment, remote } = run;
-  const merged = 'merged' in candidate ? candidate.merged : undefined;
-  const { spec: name, month, id } = 'merged' in candidate ? candidate.merged : candidate.queued;
-  const ref = { spec: name, month, id };
-  const turnDown = async (refusal: Refusal, known?: PullLink, also: Announced[] = []): Promise<void> => {
-    const pull = known ?? (merged && linkTo(await run.forge.findPull(ref)));
-    await (refusal.final
-      ? end(run, recorder, account, ref, refusal, pull, also)
-      : stand(run, recorder, account, refusal, { plan: ref, pull }));
-  };
-
-  if (merged && !(await remote.repository.objectId(main, planFolder(ref))))
-    return turnDown(refuse('cancelled', 'its merge was reverted'));
-  const signed = checkSignature(
-    ref,
-    await readPlanFiles(remote.repository, merged ? main : ledger.tip, ref),
-    settings.keys.plan,
-  );
-  if (!('plan' in signed)) return turnDown(signed);
-  if (!spec) return turnDown(refuse('spec-gone', `the default branch has no spec named ${name}`));
-  const operations = unsealed(signed, signer);
-  if (!Array.isArray(operations)) return turnDown(operations);
-
-  const { plan } = signed;
-  const [files, arrival, memory, repository] = await Promise.all([
-    ledger.filesAbout(ref, plan.ledger),
-    merged ? arrivalOf(run, ledger, spec, main, merged, signed) : null,
-    ledger.memory(),
-    remote.repository.name(),
-  ]);
-  const now = run.clock.now();
-  const facts: Admitted = {
-    spec,
-    now,
-    signed,
-    settings,
-    repository,
-    memory,
-    arrival,
-    draft: { tier: plan.tier, window: plan.window, operations },
-    spent: spentInLastDay(ledger.summary, now),
-    targets: [resolveTarget(spec, environment, 'read'), resolveTarget(spec, environment, 'write')],
-    history: files?.map(({ kind }) => kind) ?? null,
-  };
-  const merge = arrival?.merge;
-  const pull = linkTo(merge?.pull);
-  const authority: Authority = {
-    tier: plan.tier,
-    approver: approverFor(settings, merge?.mergedBy)?.login,
-    approvedAt: merge?.mergedAt,
-    pull,
-    policy: main,
-  };
-  const refusal = decide(facts) ?? (await execute(run, recorder, account, facts, authority));
-  const keys = new Set(refusal?.code === 'dropped' ? refusal.keys : []);
-  const dropped = plan.operations.filter(({ key }) => keys.has(key));
-  if (refusal) await turnDown(refusal, pull, dropped.length > 0 ? [rejectionOf(ref, plan.fields, dropped)] : []);
+/** A finding that cannot be read again is worth a warning, and holds nothing else up. */
+function staysOpen({ id }: PlanRef, error: unknown): string {
+  if (error instanceof LedgerMoved || !isFailure(error)) throw error;
+  const warning = `plan ${shortId(id)} stays open: ${error.message}`;
+  return error instanceof Unreadable
+    ? `${warning}; close it with \`writepath verify ${shortId(id)} --dismiss <reason>\``
+    : warning;
 }
 
-async function end(
-  run: Run,
-  recorder: Recorder,
-  account: Account,
-  plan: PlanRef,
-  found: Refusal,
-  pull: PullLink | undefined,
-  also: readonly Announced[],
-): Promise<void> {
-  const refusal = cleaned(run, found);
-  const { code, reason } = refusal;
-  const event: End = {
-    kind: 'end',
-    plan,
-    as: code === 'cancelled' || code === 'expired' ? code : 'refused',
-    reason,
-    refusal,
-  };
-  await recorder.decide([announced(run.settings, event, endNotice(event, pull)), ...also]);
-  account.ended.push(event);
-  if (code !== 'cancelled') account.refused(refusal, true, plan);
+async function digestFormerDays({ clock, settings }: Run, recorder: Recorder): Promise<void> {
+  const { spec, summary } = recorder.ledger;
+  const today = clock.now().toISOString().slice(0, 10);
+  if (summary.undigested.some(({ at }) => at < today))
+    await recorder.decide([announced(settings, { kind: 'digest' }, digestNotice(spec, summary.undigested))]);
 }

@@ -1,5 +1,5 @@
 import { canonical } from '../../model/canonical.ts';
-import type { Claim, Outcome, Result } from '../../model/entry.ts';
+import type { Outcome } from '../../model/entry.ts';
 import { InputError } from '../../model/errors.ts';
 import type { PlanRef } from '../../model/layout.ts';
 import { openOutcomes } from '../../model/memory.ts';
@@ -7,14 +7,13 @@ import type { Operation } from '../../model/plan.ts';
 import { planFields } from '../../model/record.ts';
 import type { KeyPair } from '../../model/signature.ts';
 import type { Spec } from '../../model/spec.ts';
+import { closingEvents } from '../audit/findings.ts';
 import type { Recorder } from '../audit/recorder.ts';
 import { requirePlan } from '../audit/stored-plan.ts';
 import type { SignedPlan } from '../gate/signed-plan.ts';
 import { openReader, type Run, resolveTarget, type Surroundings, using } from '../run.ts';
-import { readOnce, type Sighting } from '../verify.ts';
-import { unsealed } from './gather.ts';
-import { closingEvents, outcomesOf, resultEvents } from './outcomes.ts';
-import { fateOf } from './waves.ts';
+import { readLive, type Sighting, sight } from '../verify.ts';
+import { unsealed } from './unseal.ts';
 
 /** Why a plan's records cannot be read back with the spec as it is now. */
 export class Unreadable extends InputError {
@@ -38,8 +37,8 @@ export async function reread(
   if (!plan.fields.every(isKnown)) throw new Unreadable("the spec's fields have changed");
   if (resolveTarget(spec, surroundings.environment, 'read').address !== plan.target.address)
     throw new Unreadable('this job has another target');
-  const plain = unsealed(signed, keys ?? { publicKey: '', secretKey: '' });
-  if (!Array.isArray(plain)) throw new Unreadable('its sensitive values are sealed to another key');
+  const plain = unsealed(signed, keys);
+  if ('code' in plain) throw new Unreadable('its sensitive values are sealed to another key');
 
   const ids = new Map(known.map(({ key, id }) => [key, id]));
   const operations = plain.flatMap((operation): Operation[] =>
@@ -51,46 +50,21 @@ export async function reread(
   const doubted = new Set(
     known.filter(({ status }) => status === 'mismatch' || status === 'unknown').map(({ key }) => key),
   );
-  return using(openReader(spec, plan.window, surroundings), (reader) =>
-    readOnce({ spec, planId: ref.id, window: plan.window, reader, clock, signal }, operations, (key) =>
-      doubted.has(key),
-    ),
-  );
-}
-
-/** Closes a claim whose holder is gone, by reading alone: what landed is verified, and the rest is unknown. */
-export async function recover(
-  run: Run,
-  recorder: Recorder,
-  spec: Spec | undefined,
-  claim: Claim & { at: string },
-): Promise<Result> {
-  const { ledger, signer } = recorder;
-  const signed = await requirePlan(ledger, claim.plan);
-  const { operations } = signed.plan;
-  const sightings = await reread(run, spec, signed, signer, operations).catch((error: unknown) => {
-    if (!(error instanceof Unreadable)) throw error;
-    return new Map(operations.map(({ key }) => [key, { matches: false, reason: error.message }]));
+  return using(openReader(spec, plan.window, surroundings), async (reader) => {
+    const readback = { spec, planId: ref.id, window: plan.window, reader, clock, signal };
+    const live = await readLive(readback, operations);
+    return new Map(
+      operations.map((operation) => [operation.key, sight(readback, live, operation, doubted.has(operation.key))]),
+    );
   });
-  const lost = { status: 'unknown', reason: 'the run that claimed the plan left no result' } as const;
-  const fates = new Map([...sightings].map(([key, sighting]) => [key, fateOf(lost, sighting)]));
-  const outcomes = outcomesOf(signed.plan, fates, run.environment);
-  const result: Result = {
-    kind: 'result',
-    plan: claim.plan,
-    authority: claim.authority,
-    claimedAt: claim.at,
-    recovered: true,
-    outcomes,
-  };
-  await recorder.decide(resultEvents(run.settings, ledger.summary, await ledger.memory(), result));
-  return result;
 }
 
 /** Reads a plan's open operations again. */
 export async function recheck(run: Run, recorder: Recorder, spec: Spec | undefined, ref: PlanRef): Promise<void> {
   const { ledger, signer } = recorder;
   const open = openOutcomes(await ledger.memory(), ref.id);
+  // A result of this very run may have closed them.
+  if (open.length === 0) return;
   await closeMatching(run, recorder, ref, await reread(run, spec, await requirePlan(ledger, ref), signer, open));
 }
 
@@ -102,12 +76,11 @@ export async function closeMatching(
   sightings: ReadonlyMap<string, Sighting>,
 ): Promise<void> {
   const { ledger } = recorder;
-  const memory = await ledger.memory();
-  const closed = openOutcomes(memory, ref.id).flatMap((outcome): Outcome[] => {
+  const closed = openOutcomes(await ledger.memory(), ref.id).flatMap((outcome): Outcome[] => {
     const sighting = sightings.get(outcome.key);
     return sighting?.matches
       ? [{ ...outcome, status: 'verified', id: outcome.id ?? sighting.id, read: sighting.read, reason: undefined }]
       : [];
   });
-  await recorder.decide(closingEvents(run.settings, ledger.summary, memory, ref, closed));
+  await recorder.decide(await closingEvents(run.settings, ledger, ref, closed));
 }

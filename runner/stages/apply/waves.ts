@@ -1,27 +1,25 @@
 import type { Answer, Writer } from '../../model/adapter.ts';
-import type { Outcome } from '../../model/entry.ts';
 import { messageOf } from '../../model/errors.ts';
-import { Live } from '../../model/live.ts';
 import type { Operation } from '../../model/plan.ts';
-import { SECOND } from '../../model/time.ts';
-import { addressOf } from '../../model/write.ts';
+import type { Clock } from '../../model/time.ts';
 import type { Clearance } from '../gate/clearance.ts';
-import { type Readback, readBack, type Sighting } from '../verify.ts';
-import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import { type Lookout, lifeOf, type Snapshot } from './lookout.ts';
+import { type Fate, fateOf } from './outcomes.ts';
 
 const GROWTH = 10;
 const FAILURES_IN_A_ROW = 5;
-
-export type Fate = Pick<Outcome, 'status' | 'id' | 'read' | 'reason' | 'stale'>;
 
 export interface Stop {
   cause: 'mismatch' | 'failures' | 'stale' | 'interrupted' | 'withdrawn';
   reason: string;
 }
 
-export interface Writing extends Readback {
+export interface Writing {
   clearance: Clearance;
   writer: Writer;
+  lookout: Lookout;
+  clock: Clock;
+  signal: AbortSignal;
   transactional: boolean;
   /** The monotonic time after which no write may start. */
   lastStart: number;
@@ -35,33 +33,58 @@ export class Waves {
   readonly fates = new Map<string, Fate>();
   stop: Stop | undefined;
   #failures = 0;
+  /** The size of the next wave. */
+  #size = 1;
 
-  constructor(
-    readonly writing: Writing,
-    private snapshot: Snapshot,
-  ) {}
+  constructor(readonly writing: Writing) {}
 
   /** Never throws: whatever happens, each operation that may have left has a fate. */
   async run(operations: readonly Operation[]): Promise<void> {
-    let rest = operations;
-    let size = this.writing.transactional ? operations.length : 1;
+    const { clearance, lookout, progress } = this.writing;
     try {
-      while (rest.length > 0 && !this.#mustStop()) {
-        const wave = rest.slice(0, size);
-        const answers = await this.#send(await this.#stillValid(wave));
-        const isLast = rest.every(({ key }) => answers.has(key) || this.fates.has(key));
-        const [withdrawal] = await Promise.all([
-          isLast ? undefined : this.writing.withdrawal(),
-          this.#verify(wave, answers),
-        ]);
-        if (withdrawal) this.stop ??= { cause: 'withdrawn', reason: withdrawal };
-        rest = rest.filter(({ key }) => !this.fates.has(key));
-        size = this.#nextSize(wave);
-        this.writing.progress(`${this.fates.size} of ${operations.length} operations done`);
+      // Records that are known to be stale would each use up a first wave.
+      const skippable = operations.filter((operation) => clearance.maySkip(operation));
+      this.#skipStale(skippable, lookout.last);
+      for (let rest = this.#undone(operations); rest.length > 0 && !this.#mustStop(); ) {
+        rest = await this.#wave(rest);
+        progress(`${this.fates.size} of ${operations.length} operations done`);
       }
     } catch (error) {
       this.stop ??= { cause: 'interrupted', reason: messageOf(error) };
     }
+  }
+
+  /** Checks, sends and verifies the first of these operations, and gives those that are left. */
+  async #wave(operations: readonly Operation[]): Promise<Operation[]> {
+    const { lookout, clock, transactional } = this.writing;
+    const wave = transactional ? operations : operations.slice(0, this.#size);
+    // A transaction compares under its own lock, which is fresher than any read.
+    const snapshot = transactional ? { ...lookout.last, goodUntil: Infinity } : await lookout.before(wave);
+    this.#skipStale(wave, snapshot);
+
+    const startedAt = clock.monotonic();
+    const answers = await this.#send(this.#undone(wave), snapshot);
+    const sent = this.#takeAnswers(wave, answers);
+    const rest = this.#undone(operations);
+
+    // A wave is no larger than what can start within the life of one read, or reading it would be wasted.
+    const done = operations.length - rest.length;
+    const fitting = 1 + Math.floor((done * lifeOf(snapshot)) / Math.max(clock.monotonic() - startedAt, 1));
+    const grown = Math.min(Math.max(done, 1) * GROWTH, fitting);
+    const next = rest.length === 0 || this.#mustStop() ? [] : rest.slice(0, grown);
+    const [withdrawn] = await Promise.all([
+      next.length > 0 ? this.writing.withdrawal() : undefined,
+      this.#verify(sent, answers, next),
+    ]);
+    if (withdrawn) this.stop ??= { cause: 'withdrawn', reason: withdrawn };
+    // Waves grow only on proof.
+    const isProven = sent.some(({ key }) => this.fates.get(key)?.status === 'verified');
+    this.#size = isProven ? grown : Math.max(done, 1);
+    return rest;
+  }
+
+  #undone(operations: readonly Operation[]): Operation[] {
+    return operations.filter(({ key }) => !this.fates.has(key));
   }
 
   #mustStop(): boolean {
@@ -73,37 +96,26 @@ export class Waves {
     return this.stop !== undefined;
   }
 
-  /** Rule 11 again, on a read that is fresh enough to write on. */
-  async #stillValid(wave: readonly Operation[]): Promise<Operation[]> {
-    const { spec, planId, reader, window, clock, clearance } = this.writing;
-    // A transaction compares under its own lock, which is fresher than any read.
-    const isOld = !this.writing.transactional && clock.monotonic() > this.snapshot.goodUntil - SECOND;
-    if (!this.snapshot.isWhole || isOld) {
-      const addresses = wave.filter(({ op }) => op !== 'append').map((operation) => addressOf(spec, planId, operation));
-      const read = async (): Promise<Live> =>
-        new Live(spec, addresses.length > 0 ? await reader.read(addresses) : [], window);
-      this.snapshot = await takeSnapshot(clock, read, false);
+  /** Rule 11 again. */
+  #skipStale(operations: readonly Operation[], { live }: Snapshot): void {
+    for (const operation of operations) {
+      const staleness = this.writing.clearance.staleness(operation, live);
+      if (staleness) this.#skip(operation, staleness.reason);
     }
-    return wave.filter((operation) => {
-      const staleness = clearance.staleness(operation, this.snapshot.live);
-      if (staleness) this.#skipAsStale(operation, staleness.reason);
-      return !staleness;
-    });
   }
 
-  #skipAsStale(operation: Operation, reason: string): void {
+  #skip(operation: Operation, reason: string): void {
     this.fates.set(operation.key, { status: 'skipped', stale: true, reason });
     if (!this.writing.clearance.maySkip(operation))
       this.stop ??= { cause: 'stale', reason: `${operation.key}: ${reason}` };
   }
 
-  async #send(operations: readonly Operation[]): Promise<Map<string, Answer>> {
+  async #send(operations: readonly Operation[], { live, goodUntil }: Snapshot): Promise<Map<string, Answer>> {
     const { clearance, writer, clock } = this.writing;
     const answers = new Map<string, Answer>();
     if (operations.length === 0 || this.#mustStop()) return answers;
-    const isFresh = (): boolean => this.writing.transactional || clock.monotonic() <= this.snapshot.goodUntil;
-    const wave = clearance.wave(operations, this.snapshot.live, {
-      mayStart: () => !this.#mustStop() && isFresh(),
+    const wave = clearance.wave(operations, live, {
+      mayStart: () => !this.#mustStop() && clock.monotonic() <= goodUntil,
       answered: (key, answer) => {
         answers.set(key, answer);
         if (answer.status === 'accepted') this.#failures = 0;
@@ -119,38 +131,27 @@ export class Waves {
     return answers;
   }
 
-  async #verify(wave: readonly Operation[], answers: ReadonlyMap<string, Answer>): Promise<void> {
+  /** Gives each answered operation a fate, and returns those that may have landed, with the ids of new records. */
+  #takeAnswers(wave: readonly Operation[], answers: ReadonlyMap<string, Answer>): Operation[] {
     const sent: Operation[] = [];
     for (const operation of wave) {
       const answer = answers.get(operation.key);
-      if (answer?.status === 'stale') this.#skipAsStale(operation, answer.reason);
+      if (answer?.status === 'stale') this.#skip(operation, answer.reason);
       else if (answer?.status === 'failed') this.fates.set(operation.key, answer);
       else if (answer) {
         this.fates.set(operation.key, fateOf(answer, { matches: false, reason: 'it was not read back' }));
         sent.push({ ...operation, id: operation.id ?? answer.id });
       }
     }
-    for (const [key, sighting] of await readBack(this.writing, sent, this.writing.spec.verifyWithin)) {
+    return sent;
+  }
+
+  async #verify(sent: Operation[], answers: ReadonlyMap<string, Answer>, next: Operation[]): Promise<void> {
+    for (const [key, sighting] of await this.writing.lookout.after(sent, next)) {
       const fate = fateOf(answers.get(key), sighting);
       this.fates.set(key, fate);
       if (fate.status === 'mismatch')
         this.stop ??= { cause: 'mismatch', reason: `${key} did not read back as written` };
     }
   }
-
-  /** Waves grow only on proof, and shrink to what fits into the life of one read. */
-  #nextSize(wave: readonly Operation[]): number {
-    const fates = wave.flatMap(({ key }) => this.fates.get(key) ?? []);
-    if (this.writing.transactional) return wave.length;
-    if (fates.length < wave.length) return Math.max(1, fates.length);
-    return fates.some(({ status }) => status === 'verified') ? wave.length * GROWTH : wave.length;
-  }
-}
-
-/** An accepted write that cannot be seen is a mismatch. One that was never answered stays unknown. */
-export function fateOf(answer: Answer | undefined, { matches, id, read, reason }: Sighting): Fate {
-  const known = id ?? (answer && 'id' in answer ? answer.id : undefined);
-  if (matches) return { status: 'verified', id: known, read };
-  if (answer?.status === 'accepted') return { status: 'mismatch', id: known, read, reason };
-  return { status: 'unknown', id: known, read, reason: answer ? `${answer.reason}; ${reason}` : reason };
 }

@@ -2,11 +2,11 @@ import type { DataMap, Values } from '../../model/data.ts';
 import type { Live } from '../../model/live.ts';
 import type { Operation } from '../../model/plan.ts';
 import { looksAtWholePlan, Policy, stricter } from '../../model/policy.ts';
-import { same, valueAt } from '../../model/record.ts';
+import { differingFields, valueAt } from '../../model/record.ts';
 import { refuse } from '../../model/refusal.ts';
 import { type Facts, given } from './facts.ts';
 
-export interface Staleness {
+interface Staleness {
   code: 'stale' | 'ambiguous';
   reason: string;
 }
@@ -37,9 +37,7 @@ export function stateCheck({ spec, draft, memory }: Pick<Facts, 'spec' | 'draft'
     if (record.id !== id) return stale('its key belongs to another record now');
 
     const values = live.valuesOf(record);
-    const moved = spec.fields.filter(
-      (field) => !same(field, valueAt(before, field.name) ?? null, valueAt(values, field.name) ?? null),
-    );
+    const moved = differingFields(spec.fields, before, values);
     if (moved.length > 0) return stale(`${moved.map((field) => field.name).join(', ')} changed in the target`);
     return judge(asSpelledLive(operation, values), record.item);
   };

@@ -4,7 +4,8 @@ import { OutageError } from '../../../runner/model/errors.ts';
 import { planFolder } from '../../../runner/model/layout.ts';
 import { refuse } from '../../../runner/model/refusal.ts';
 import { HOUR, later, MINUTE, SECOND } from '../../../runner/model/time.ts';
-import { askPermission, execute } from '../../../runner/stages/apply/execute.ts';
+import { execute } from '../../../runner/stages/apply/execute.ts';
+import { askPermission } from '../../../runner/stages/apply/halves.ts';
 import { LedgerMoved } from '../../../runner/stages/audit/recorder.ts';
 import { APPENDING, append, confirmed, factsWith, item, NOW, remove, update } from '../../support/fast/facts.ts';
 import { Job } from '../../support/fast/job.ts';
@@ -17,7 +18,7 @@ async function admitted({ operations = [update('a'), update('b')], ...changes } 
   const facts = factsWith({ operations, ...changes });
   const job = new Job({ items: [item('a'), item('b')], settings: facts.settings });
   const recorder = await job.recorder();
-  const apply = () => execute(job.run, recorder, job.account, facts, AUTHORITY);
+  const apply = () => execute(job.run, recorder, job.account, { facts, authority: AUTHORITY });
   const afterWrite = (happen) => {
     job.table.answer = async (write) => {
       await happen();
@@ -48,14 +49,15 @@ describe('before the claim', () => {
     await job.expectNothing();
   });
 
-  test('nor does a signal, or a claim that cannot be pushed', async () => {
+  test('nor does a claim that cannot be pushed, or a signal, after which the target is left alone', async () => {
     const job = await admitted();
     job.repository.push = async () => ({ status: 'rejected', reason: 'no access' });
     await expect(job.apply()).rejects.toThrow('no access');
-    job.controller.abort(new Error('stopped'));
+    job.table.beforeRead = () => job.controller.abort(new Error('stopped'));
+    await expect(job.apply()).rejects.toThrow('stopped');
     await expect(job.apply()).rejects.toThrow('stopped');
     await job.expectNothing();
-    expect(job.repository.probes).toBe(1);
+    expect([job.repository.probes, job.table.reads]).toEqual([1, ['list', 'list']]);
   });
 
   test.each(WITHDRAWALS)('the run starts over if %s', async (_, pathOf, __, error) => {
@@ -200,8 +202,7 @@ describe('under the claim', () => {
   test('a forge that stays silent does not hold up the result of a run that was told to stop', async () => {
     const job = await admitted();
     job.afterWrite(() => {
-      job.repository.fetch = () => new Promise(() => {});
-      job.controller.abort();
+      job.repository.fetch = () => new Promise(() => job.controller.abort());
     });
     await job.apply();
     expect([job.statuses(), job.account.wasInterrupted]).toEqual([['verified', 'skipped'], true]);

@@ -79,6 +79,20 @@ describe('a sweep', () => {
     expect((await job.kinds()).at(-1)).toBe('digest');
   });
 
+  test('says nothing of a finding that one of its own results has closed', async () => {
+    const job = await queued();
+    const plan = { spec: 'contacts', month: '2026-02', id: 'f'.repeat(32) };
+    const outcomes = [{ ...update('a'), status: 'failed' }];
+    const authority = { tier: 'confirm', policy: 'main' };
+    await job.rival('apply', [{ kind: 'result', plan, authority, claimedAt: NOW, outcomes }]);
+    await job.sweep();
+    const { findings } = (await job.recorder()).ledger.summary;
+    expect([findings.map((finding) => finding.plan), job.account.warnings]).toEqual([
+      [job.account.results[0].plan],
+      [],
+    ]);
+  });
+
   test('starts on no plan after a signal', async () => {
     const job = await queued({ claimed: false });
     job.controller.abort(new Error('stopped'));

@@ -1,44 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { takeSnapshot } from '../../../runner/stages/apply/snapshot.ts';
-import { fateOf, Waves } from '../../../runner/stages/apply/waves.ts';
-import { Clearance } from '../../../runner/stages/gate/clearance.ts';
-import { StillClock } from '../../support/fast/clock.ts';
-import { APPENDING, append, create, factsWith, item, update } from '../../support/fast/facts.ts';
-import { Table } from '../../support/fast/table.ts';
+import { fateOf } from '../../../runner/stages/apply/outcomes.ts';
+import { create, item } from '../../support/fast/facts.ts';
+import { send, updates } from '../../support/fast/waves.ts';
 
-const updates = (count) => Array.from({ length: count }, (_, index) => update(`k${10 + index}`));
 const FAILED = { status: 'failed', reason: 'no' };
 const STALE = { status: 'stale', reason: 'its version moved' };
-
-/** Sends the operations. `arrange` may change the table, the clock and what the waves are given. */
-async function send(operations, arrange = () => {}, spec = {}) {
-  const facts = factsWith({ operations, spec: { verify: { within: '0ms' }, ...spec } });
-  const table = new Table(operations.flatMap(({ id }) => (id ? [item(id)] : [])));
-  const [clock, controller, progress] = [new StillClock(), new AbortController(), []];
-  const writing = {
-    spec: facts.spec,
-    planId: 'plan',
-    reader: table,
-    writer: table,
-    clock,
-    signal: controller.signal,
-    clearance: Clearance.grant(facts),
-    transactional: false,
-    lastStart: clock.monotonic() + 60_000,
-    withdrawal: async () => undefined,
-    progress: (text) => progress.push(text),
-  };
-  const waves = new Waves(writing, await takeSnapshot(clock, async () => facts.live, true));
-  /** Gives these answers in turn. A gap, and every write after them, is stored. */
-  const answers = (...list) => {
-    table.answer = (write) => list.shift() ?? table.store(write);
-  };
-  arrange({ table, clock, controller, writing, answers });
-  await waves.run(operations);
-  const fates = operations.map(({ key }) => waves.fates.get(key));
-  const sizes = table.waves.map(({ length }) => length);
-  return { table, progress, fates, sizes, stop: waves.stop, statuses: fates.map((fate) => fate?.status) };
-}
 
 describe('waves', () => {
   test('grow tenfold from one, each read back before the next', async () => {
@@ -123,6 +89,13 @@ describe('waves', () => {
     expect(skipping.statuses).toEqual(['skipped', 'verified']);
   });
 
+  test('are not used up by records that the gate found stale', async () => {
+    const live = [item('k20'), item('k21')];
+    const { progress, statuses } = await send(updates(12), undefined, { onStale: 'skip' }, { live });
+    expect(statuses).toEqual([...Array(10).fill('skipped'), 'verified', 'verified']);
+    expect(progress).toHaveLength(2);
+  });
+
   test('are one for a transaction, however old the read, and stay one if it must be offered again', async () => {
     const { sizes, table } = await send(updates(3), ({ writing, clock, table }) => {
       Object.assign(writing, { transactional: true });
@@ -130,60 +103,6 @@ describe('waves', () => {
       table.write = async () => delete table.write;
     });
     expect([sizes, table.reads.length]).toEqual([[3], 1]);
-  });
-});
-
-describe('the read that a write relies on', () => {
-  const aged = (by) => (scene) => {
-    scene.clock.elapsed += by;
-    scene.table.rows.get('k10').seats = 11;
-  };
-
-  test('is made again when it has under a second left', async () => {
-    expect((await send(updates(1), aged(4000))).statuses).toEqual(['verified']);
-    const { fates, table } = await send(updates(1), aged(4001));
-    expect([fates[0].stale, table.waves]).toEqual([true, []]);
-  });
-
-  test('is made for each wave from then on, and one stale record holds back its whole wave', async () => {
-    const { statuses, table } = await send(updates(3), ({ clock, table }) => {
-      clock.elapsed += 4001;
-      table.rows.get('k12').seats = 11;
-    });
-    expect(statuses).toEqual(['verified', undefined, 'skipped']);
-    expect([table.waves, table.reads]).toEqual([[['k10']], [['k10'], ['k10'], ['k11', 'k12']]]);
-  });
-
-  test('leaves out only the stale record with `onStale: skip`', async () => {
-    const { table, statuses } = await send(updates(2), aged(4001), { onStale: 'skip' });
-    expect([statuses, table.waves]).toEqual([['skipped', 'verified'], [['k11']]]);
-  });
-
-  test('is not made for an append', async () => {
-    const { table } = await send([append()], ({ clock }) => clock.sleep(4001), APPENDING);
-    expect(table.reads).toHaveLength(1);
-  });
-
-  test('serves for five seconds, and waves shrink to what fits into them', async () => {
-    const { sizes, table } = await send(updates(12), ({ table, clock }) => {
-      table.answer = (write) => {
-        if (write.key !== 'k10') clock.elapsed += 2500;
-        return table.store(write);
-      };
-    });
-    expect(sizes).toEqual([1, 3, 3, 3, 2]);
-    expect(table.reads[2]).toEqual(table.waves[2]);
-    const stalled = await send(updates(3), ({ table }) => {
-      table.write = async () => delete table.write;
-    });
-    expect(stalled.sizes).toEqual([1, 2]);
-  });
-
-  test('serves for two seconds more when it was slow itself, unless it was the whole list', async () => {
-    const clock = new StillClock();
-    const left = async (isWhole) =>
-      (await takeSnapshot(clock, () => clock.sleep(30_000), isWhole)).goodUntil - clock.monotonic();
-    expect([await left(false), await left(true)]).toEqual([2000, -25_000]);
   });
 });
 

@@ -1,13 +1,16 @@
 import { describe, expect, test } from 'vitest';
+import { Live } from '../../../runner/model/live.ts';
 import { Clearance } from '../../../runner/stages/gate/clearance.ts';
+import { Payload } from '../../../runner/stages/gate/payload.ts';
 import { contact, factsWith, item, update } from '../../support/fast/facts.ts';
 
 const ACCEPTED = { status: 'accepted' };
+const grant = (facts) => Clearance.grant(facts, new Payload(facts));
 
 function cleared(edit = () => {}) {
   const facts = factsWith({ operations: [update('a'), update('b')] });
   edit(facts);
-  const clearance = Clearance.grant(facts);
+  const clearance = grant(facts);
   const answers = [];
   const controls = { mayStart: () => false, answered: (...answer) => answers.push(answer) };
   const waveOf = (...operations) => clearance.wave(operations, facts.live, controls);
@@ -17,7 +20,7 @@ function cleared(edit = () => {}) {
 describe('a write half gets', () => {
   test('nothing from a plan that the gate refuses, even for now', () => {
     for (const changes of [{ history: ['claim'] }, { ledgerIsProtected: false }]) {
-      const refusal = Clearance.grant(factsWith(changes));
+      const refusal = grant(factsWith(changes));
       expect(refusal).not.toBeInstanceOf(Clearance);
       expect(refusal.code).toBeDefined();
     }
@@ -31,6 +34,13 @@ describe('a write half gets', () => {
     expect(mayStart()).toBe(false);
   });
 
+  test("each write with its record as the wave's read found it", () => {
+    const { facts, clearance, operations } = cleared();
+    const later = item('a', { owner: 'Eve' });
+    const { writes } = clearance.wave([operations[0]], new Live(facts.spec, [later]), {});
+    expect(writes[0].live).toMatchObject(later);
+  });
+
   test('no operation from elsewhere, however like a cleared one it is', () => {
     const { waveOf, operations } = cleared();
     for (const other of [update('z'), update('b', { seats: 1000 }), { ...operations[1] }])
@@ -39,7 +49,7 @@ describe('a write half gets', () => {
 
   test('no operation twice in a wave', () => {
     const { waveOf, operations } = cleared();
-    expect(() => waveOf(operations[0], operations[0])).toThrow('not cleared');
+    expect(() => waveOf(operations[0], operations[0])).toThrow('twice');
   });
 
   test('an unsent operation again, and an answered one never', () => {
@@ -68,7 +78,7 @@ describe('a write half gets', () => {
 
 describe('rule 5: the payload', () => {
   test('passes while it is what was signed', () => {
-    expect(cleared().clearance.checkPayload()).toBeUndefined();
+    expect(cleared().clearance.payload.check()).toBeUndefined();
   });
 
   // These copies are not frozen, which stands for a fault in the freezing.
@@ -77,17 +87,17 @@ describe('rule 5: the payload', () => {
       signed.plan = structuredClone(signed.plan);
       draft.operations = signed.plan.operations;
     });
-    expect(clearance.checkPayload()).toBeUndefined();
+    expect(clearance.payload.check()).toBeUndefined();
     operations[1].after = contact('b', { seats: 1000 });
-    expect(clearance.checkPayload()?.code).toBe('payload-changed');
+    expect(clearance.payload.check()?.code).toBe('payload-changed');
   });
 
   test('is refused once a value has changed in the copy whose seals are open', () => {
     const { clearance, operations } = cleared(({ draft }) => {
       draft.operations = structuredClone(draft.operations);
     });
-    expect(clearance.checkPayload()).toBeUndefined();
+    expect(clearance.payload.check()).toBeUndefined();
     operations[1].after.seats = 1000;
-    expect(clearance.checkPayload()?.code).toBe('payload-changed');
+    expect(clearance.payload.check()?.code).toBe('payload-changed');
   });
 });
