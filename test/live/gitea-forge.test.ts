@@ -47,6 +47,15 @@ describe('Gitea alone', () => {
     expect(merge.comments).toHaveLength(50);
   });
 
+  test('a reopening shows behind a page of code comments', async () => {
+    const { plan, branch, pull, paths } = await scene.propose();
+    const comments = Array.from({ length: 50 }, () => ({ path: paths[0], body: 'Noise', new_position: 1 }));
+    await scene.host.api('outsider', 'POST', `/pulls/${pull.number}/reviews`, { event: 'COMMENT', comments });
+    await scene.host.close(branch);
+    await scene.host.reopen(branch);
+    expect(await scene.inspect(plan, await scene.host.merge(branch))).toMatchObject({ reopened: true });
+  });
+
   test('a link to a file leads to it', async () => {
     const { head, paths } = await scene.pushPlan();
     await scene.host.makePublic();

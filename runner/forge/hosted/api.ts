@@ -8,9 +8,10 @@ const MAX_PAGES = 100;
 const ERROR_FIELDS = ['message', 'error', 'errors', 'status', 'url', 'documentation_url'];
 const FIXES: Record<number, string> = {
   401: 'set WRITEPATH_FORGE_TOKEN or GITHUB_TOKEN to a valid token',
-  403: 'let the token write pull requests and issues; after a rate limit, try again later',
-  404: 'check the remote "origin" and `forge.apiUrl`, and that the forge token is set and can see the repository',
+  403: 'let the token write pull requests and issues',
+  404: 'check the remote "origin" and `forge.apiUrl`, and that the forge token is set and can see the repository and its issues',
   410: 'turn on issues for the repository',
+  429: 'try again once the rate limit has passed',
 };
 
 export class ForgeError extends OutageError {
@@ -53,16 +54,17 @@ export class Api {
 
   /**
    * Every page. Counts pages itself: Gitea leaves out the `Link` header on some lists and ignores `page` on others,
-   * and a link could lead the token to another host.
+   * and a link could lead the token to another host. `field` holds the list where the answer wraps it.
    */
-  async list<T extends { id: number }>(route: string, parameters: Parameters = {}): Promise<T[]> {
+  async list<T extends object>(route: string, parameters: Parameters = {}, field?: string): Promise<T[]> {
     const { parameter, size } = this.paging;
-    const items = new Map<number, T>();
+    const items = new Map<unknown, T>();
     for (let page = 1; page <= MAX_PAGES; page++) {
-      const { data, headers } = await this.#send(route, { ...parameters, [parameter]: size, page });
+      const { data: body, headers } = await this.#send(route, { ...parameters, [parameter]: size, page });
+      const data = field ? (body as Parameters)[field] : body;
       if (!Array.isArray(data)) throw new ForgeError(`the forge's answer to ${route} is not a list`);
       const before = items.size;
-      for (const item of data as T[]) items.set(item.id, item);
+      for (const item of data as T[]) items.set('id' in item ? item.id : JSON.stringify(item), item);
       const promised = String(headers.link).includes('rel="next"') || Number(headers['x-total-count']) > items.size;
       if (items.size === before || (!promised && data.length !== size)) return [...items.values()];
     }
@@ -84,7 +86,9 @@ export class Api {
     } catch (error) {
       const status = (error as { response?: { status?: number } }).response?.status;
       const reason = this.environment.redact(messageOf(error)).replace(/\s+/g, ' ').slice(0, 300);
-      throw new ForgeError(`${route} failed${status ? ` with ${status}` : ''}: ${reason}`, status);
+      // GitHub answers 403 to a rate limit too, and may say so in its words alone.
+      const meaning = status === 403 && /rate limit/i.test(reason) ? 429 : status;
+      throw new ForgeError(`${route} failed${status ? ` with ${status}` : ''}: ${reason}`, meaning);
     }
   }
 }

@@ -1,6 +1,6 @@
 import type { Environment } from '../../model/environment.ts';
 import type { Client } from '../client.ts';
-import { Api, unless } from './api.ts';
+import { Api, ForgeError, unless } from './api.ts';
 import { type ApiPull, type ApiUser, type Dialect, hasWritePermission } from './dialect.ts';
 
 interface GiteaPull extends ApiPull {
@@ -37,13 +37,17 @@ export function gitea(client: Client, environment: Environment): Dialect {
     landing: async (pull, { commit }) => ((pull as GiteaPull).merge_commit_sha === commit ? 'own' : 'other'),
     // The API keeps edits to itself.
     wasEdited: async () => false,
-    async events({ number }) {
-      const events = await api.list<{ id: number; type: string }>('GET ~/issues/{number}/timeline', { number });
-      const types = events.map(({ type }) => type);
+    async events({ number, merged_at }) {
+      // Without a page it is all there. Gitea drops code comments from a page after counting, so none shows the end.
+      const events = await api.request<{ type: string }[]>('GET ~/issues/{number}/timeline', { number });
+      const types = Array.isArray(events) ? events.map(({ type }) => type) : [];
+      if (merged_at && !types.includes('merge_pull'))
+        throw new ForgeError(`the timeline of pull request ${number} ends before its merge`);
       return { reopened: types.includes('reopen'), retitled: types.includes('change_title') };
     },
     async mayWrite(user) {
-      // Only an administrator may ask about someone else. Anyone may list who can be assigned, which takes write access.
+      // Only an administrator may ask about someone else. Anyone may list who can be assigned: the writers, and in an
+      // organization also the teams that can read pull requests.
       const answer = await hasWritePermission(api, user).catch(unless(403, 404));
       return answer ?? (await api.list<ApiUser>('GET ~/assignees')).some(({ id }) => id === user.id);
     },

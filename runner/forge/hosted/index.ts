@@ -5,11 +5,20 @@ import type { Repository, Tips } from '../../model/repository.ts';
 import type { Settings } from '../../model/settings.ts';
 import { deletePlanBranch } from '../branches.ts';
 import { openClient } from '../client.ts';
+import type { Dialect } from './dialect.ts';
 import { gitea } from './gitea.ts';
 import { github } from './github.ts';
 import { inspectMerge } from './merge.ts';
 import { Posts } from './posts.ts';
 import { closePull, ensurePull, pullOf } from './pulls.ts';
+
+export async function openDialect(
+  settings: Settings['forge'],
+  repository: Repository,
+  environment: Environment,
+): Promise<Dialect> {
+  return (settings.type === 'gitea' ? gitea : github)(await openClient(settings, repository, environment), environment);
+}
 
 /** GitHub and Gitea, which differ only by their `Dialect`. */
 export async function hostedForge(
@@ -18,8 +27,8 @@ export async function hostedForge(
   tips: () => Tips,
   environment: Environment,
 ): Promise<Forge> {
-  const client = await openClient(settings, repository, environment);
-  const dialect = (settings.type === 'gitea' ? gitea : github)(client, environment);
+  const dialect = await openDialect(settings, repository, environment);
+  const { client } = dialect.api;
   const posts = new Posts(dialect);
   // The gate renders links again, so every clone must give the same ones, however it spells its remote.
   const site = dialect.api.baseUrl.replace(/\/api\/v\d$|(?<=\/\/)api\./, '');

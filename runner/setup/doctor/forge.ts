@@ -1,4 +1,5 @@
-import { type Client, openClient } from '../../forge/client.ts';
+import type { Api } from '../../forge/hosted/api.ts';
+import { openDialect } from '../../forge/hosted/index.ts';
 import { REFUSALS } from '../../model/refusal.ts';
 import { SETTINGS_FILE, type Settings } from '../../model/settings.ts';
 import type { Spec } from '../../model/spec.ts';
@@ -11,21 +12,21 @@ import { asked } from './api.ts';
 import { examine, type Finding, ok, orOk, problem, unchecked, type Verdict } from './finding.ts';
 import { checkDefaultBranch, checkEnvironments, checkLedgerDeletion, checkPullRequestsAllowed } from './github.ts';
 
-async function checkHosting({ forge, settings }: Run, client: Client | undefined): Promise<Verdict[]> {
+async function checkHosting({ forge, settings }: Run, api: Api | undefined): Promise<Verdict[]> {
   const { isPublic, untrustworthy } = await forge.hosting();
-  const verdicts = client && settings.forge.type === 'github' ? await checkPullRequestsAllowed(client) : [];
+  const verdicts = api && settings.forge.type === 'github' ? await checkPullRequestsAllowed(api) : [];
   if (isPublic && !settings.public)
     verdicts.push(problem('the repository is public', REFUSALS['public-repository'].next));
   if (untrustworthy) verdicts.push(problem(untrustworthy, "change that in the repository's settings"));
   return orOk(verdicts, 'the remote answers');
 }
 
-async function checkApprovers({ approvers }: Settings, client: Client | undefined): Promise<Verdict[]> {
+async function checkApprovers({ approvers }: Settings, api: Api | undefined): Promise<Verdict[]> {
   if (approvers.length === 0)
     return [problem('nobody can approve a plan', `list someone under approvers in ${SETTINGS_FILE}`)];
   const verdicts: Verdict[] = [];
   for (const { login, id } of approvers) {
-    const actual = client ? (await lookUp(client, login)).id : id;
+    const actual = api ? (await lookUp(api, login)).id : id;
     if (actual === id) continue;
     verdicts.push(
       problem(
@@ -37,7 +38,7 @@ async function checkApprovers({ approvers }: Settings, client: Client | undefine
   return orOk(verdicts, `${approvers.map(({ login }) => login).join(', ')} may approve`);
 }
 
-async function checkLedgers({ remote, settings }: Run, client: Client | undefined): Promise<Verdict[]> {
+async function checkLedgers({ remote, settings }: Run, api: Api | undefined): Promise<Verdict[]> {
   if (settings.unprotected) {
     return [
       unchecked(
@@ -46,14 +47,14 @@ async function checkLedgers({ remote, settings }: Run, client: Client | undefine
       ),
     ];
   }
-  const onGitHub = client && settings.forge.type === 'github';
+  const onGitHub = api && settings.forge.type === 'github';
   if (await remote.repository.refusesRewind(remote.tips)) {
-    return orOk(onGitHub ? await checkLedgerDeletion(client) : [], 'the remote refuses to rewind a ledger');
+    return orOk(onGitHub ? await checkLedgerDeletion(api) : [], 'the remote refuses to rewind a ledger');
   }
   const fix = onGitHub
     ? PROTECT_LEDGERS
-    : client
-      ? gitea.protectLedgers(client)
+    : api
+      ? gitea.protectLedgers(api.client)
       : 'run `writepath init`, which says how to protect them';
   return [problem('the remote lets a ledger branch be rewound', fix)];
 }
@@ -70,9 +71,9 @@ async function checkCodeOwners({ remote, settings }: Run): Promise<Verdict[]> {
   ];
 }
 
-async function checkBranch(run: Run, client: Client | undefined): Promise<Verdict[]> {
+async function checkBranch(run: Run, api: Api | undefined): Promise<Verdict[]> {
   const branch = run.remote.tips.defaultBranch;
-  if (!client) {
+  if (!api) {
     return [
       unchecked(
         `plain git cannot say who may push to ${branch}`,
@@ -81,32 +82,32 @@ async function checkBranch(run: Run, client: Client | undefined): Promise<Verdic
     ];
   }
   if (run.settings.forge.type === 'github') {
-    const verdicts = [...(await checkDefaultBranch(client, branch)), ...(await checkCodeOwners(run))];
+    const verdicts = [...(await checkDefaultBranch(api, branch)), ...(await checkCodeOwners(run))];
     return orOk(verdicts, `changes to ${branch} outside plans/ need a code owner's review`);
   }
-  const answer = await asked(client.octokit.rest.repos.getBranch({ owner: client.owner, repo: client.repo, branch }));
+  const answer = await asked(api.request<Record<string, unknown>>('GET ~/branches/{branch}', { branch }));
   if (typeof answer === 'string')
     return [unchecked(`cannot read the branch ${branch}`, 'give the token read access to the repository')];
-  const { protected: guarded, user_can_push: pushes, user_can_merge: merges }: Record<string, unknown> = answer.data;
+  const { protected: guarded, user_can_push: pushes, user_can_merge: merges } = answer;
   if (!guarded)
-    return [problem(`${branch} is not protected`, gitea.protectDefaultBranch(client, branch, run.settings.approvers))];
+    return [
+      problem(`${branch} is not protected`, gitea.protectDefaultBranch(api.client, branch, run.settings.approvers)),
+    ];
   if (!pushes && !merges) return [ok(`this token can neither push to ${branch} nor merge into it`)];
   return [problem(`this token can change ${branch}`, "use a bot's token, and let only approvers push and merge")];
 }
 
 export async function checkForge(run: Run, specs: readonly Spec[]): Promise<Finding[]> {
   const { settings, remote, environment } = run;
-  const client =
-    settings.forge.type === 'git' ? undefined : await openClient(settings.forge, remote.repository, environment);
+  const api =
+    settings.forge.type === 'git' ? undefined : (await openDialect(settings.forge, remote.repository, environment)).api;
   const environments = () =>
-    client && settings.forge.type === 'github'
-      ? checkEnvironments(client, remote.tips.defaultBranch, settings, specs)
-      : [];
+    api && settings.forge.type === 'github' ? checkEnvironments(api, remote.tips.defaultBranch, settings, specs) : [];
   return [
-    ...(await examine('forge', () => checkHosting(run, client))),
-    ...(await examine('approvers', () => checkApprovers(settings, client))),
-    ...(await examine('ledger-protection', () => checkLedgers(run, client))),
-    ...(await examine('branch-protection', () => checkBranch(run, client))),
+    ...(await examine('forge', () => checkHosting(run, api))),
+    ...(await examine('approvers', () => checkApprovers(settings, api))),
+    ...(await examine('ledger-protection', () => checkLedgers(run, api))),
+    ...(await examine('branch-protection', () => checkBranch(run, api))),
     ...(await examine('environments', environments)),
   ];
 }

@@ -1,4 +1,4 @@
-import type { Client } from '../../forge/client.ts';
+import type { Api } from '../../forge/hosted/api.ts';
 import { PROBE_BRANCH } from '../../model/layout.ts';
 import type { Role, Settings } from '../../model/settings.ts';
 import type { Spec } from '../../model/spec.ts';
@@ -9,49 +9,57 @@ import { orOk, problem, unchecked, type Verdict } from './finding.ts';
 
 const AS_ADMIN = "run doctor with a repository admin's token";
 
-async function rulesFor({ octokit, owner, repo }: Client, branch: string) {
-  const rules = await asked(octokit.paginate(octokit.rest.repos.getBranchRules, { owner, repo, branch }));
+interface Rule {
+  type: string;
+  parameters?: { require_code_owner_review?: boolean };
+}
+
+async function rulesFor(api: Api, branch: string): Promise<Rule[] | undefined> {
+  const rules = await asked(api.list<Rule>('GET ~/rules/branches/{branch}', { branch }));
   return typeof rules === 'string' ? undefined : rules;
 }
 
 /** The probe tries a rewind. A deletion cannot be tried without harm, so the rules are read. */
-export async function checkLedgerDeletion(client: Client): Promise<Verdict[]> {
-  const rules = await rulesFor(client, PROBE_BRANCH);
+export async function checkLedgerDeletion(api: Api): Promise<Verdict[]> {
+  const rules = await rulesFor(api, PROBE_BRANCH);
   if (!rules) return [unchecked('cannot read the rulesets', AS_ADMIN)];
   if (rules.some(({ type }) => type === 'deletion')) return [];
   return [problem('no ruleset keeps a ledger branch from being deleted', gh.PROTECT_LEDGERS)];
 }
 
-export async function checkDefaultBranch(client: Client, branch: string): Promise<Verdict[]> {
-  const rules = await rulesFor(client, branch);
+export async function checkDefaultBranch(api: Api, branch: string): Promise<Verdict[]> {
+  const rules = await rulesFor(api, branch);
   if (!rules) return [unchecked('cannot read the rulesets', AS_ADMIN)];
   if (rules.some((rule) => rule.type === 'pull_request' && rule.parameters?.require_code_owner_review)) return [];
   return [problem(`no ruleset asks for a code owner's review on ${branch}`, gh.PROTECT_DEFAULT_BRANCH)];
 }
 
-/** GitHub keeps these names in upper case. */
-async function namesAt({ octokit, owner, repo }: Client, path: string): Promise<Set<string> | undefined> {
-  const found = await asked(octokit.paginate<{ name: string }>(`GET /repos/{owner}/{repo}/${path}`, { owner, repo }));
-  return typeof found === 'string' ? undefined : new Set(found.map(({ name }) => name.toUpperCase()));
+/** The names under all of these paths, which GitHub keeps in upper case. Undefined if one list is hidden. */
+async function namesAt(api: Api, paths: string[], kind: 'secrets' | 'variables'): Promise<Set<string> | undefined> {
+  const names = new Set<string>();
+  for (const path of paths) {
+    const found = await asked(api.list<{ name: string }>(`GET ~/${path}${kind}`, {}, kind));
+    // An environment that does not exist holds nothing. Any other 404 stands for a token that may not look.
+    if (found === 'absent' && path.startsWith('environments/')) continue;
+    if (typeof found === 'string') return undefined;
+    for (const { name } of found) names.add(name.toUpperCase());
+  }
+  return names;
 }
 
-async function checkReach({ octokit, owner, repo }: Client, role: Role, branch: string): Promise<Verdict[]> {
+async function checkReach(api: Api, role: Role, branch: string): Promise<Verdict[]> {
+  type Environment = { deployment_branch_policy?: { custom_branch_policies: boolean } | null };
   const name = environmentOf(role);
-  const address = { owner, repo, environment_name: name };
   const create = gh.createEnvironment(role, branch).join(' && ');
-  const environment = await asked(octokit.rest.repos.getEnvironment(address));
+  const environment = await asked(api.request<Environment>('GET ~/environments/{name}', { name }));
   if (environment === 'hidden') return [unchecked(`cannot read the environment ${name}`, AS_ADMIN)];
   if (environment === 'absent') return [problem(`there is no environment ${name}`, create)];
   // "Protected branches only" would let in the ledgers, to which the planner can push.
-  if (!environment.data.deployment_branch_policy?.custom_branch_policies) {
+  if (!environment.deployment_branch_policy?.custom_branch_policies) {
     return [problem(`the environment ${name} is not limited to ${branch} by name`, create)];
   }
-  const policies = await asked(
-    octokit.paginate<{ name?: string; type?: string }>(
-      'GET /repos/{owner}/{repo}/environments/{environment_name}/deployment-branch-policies',
-      address,
-    ),
-  );
+  const route = 'GET ~/environments/{name}/deployment-branch-policies';
+  const policies = await asked(api.list<{ name?: string; type?: string }>(route, { name }, 'branch_policies'));
   if (typeof policies === 'string') return [unchecked(`cannot read the branches of the environment ${name}`, AS_ADMIN)];
   if (policies.length === 0) return [problem(`no branch may use the environment ${name}`, create)];
   const others = policies.filter((policy) => policy.name !== branch || policy.type === 'tag');
@@ -61,20 +69,15 @@ async function checkReach({ octokit, owner, repo }: Client, role: Role, branch: 
 }
 
 export async function checkEnvironments(
-  client: Client,
+  api: Api,
   branch: string,
   settings: Settings,
   specs: readonly Spec[],
 ): Promise<Verdict[]> {
-  const verdicts = [...(await checkReach(client, 'plan', branch)), ...(await checkReach(client, 'apply', branch))];
-  const list = async (kind: string) => {
-    const [own, inherited] = [
-      await namesAt(client, `actions/${kind}`),
-      await namesAt(client, `actions/organization-${kind}`),
-    ];
-    return own && new Set([...own, ...(inherited ?? [])]);
-  };
-  const shared = { secrets: await list('secrets'), variables: await list('variables') };
+  const verdicts = [...(await checkReach(api, 'plan', branch)), ...(await checkReach(api, 'apply', branch))];
+  const { owner } = await api.request<{ owner: { type: string } }>('GET ~');
+  const places = owner.type === 'User' ? ['actions/'] : ['actions/', 'actions/organization-'];
+  const shared = { secrets: await namesAt(api, places, 'secrets'), variables: await namesAt(api, places, 'variables') };
   if (!shared.secrets || !shared.variables)
     return [...verdicts, unchecked('cannot list the secrets and variables', AS_ADMIN)];
 
@@ -90,9 +93,13 @@ export async function checkEnvironments(
   }
   for (const role of ['plan', 'apply'] as const) {
     for (const kind of ['secrets', 'variables'] as const) {
-      const held = await namesAt(client, `environments/${environmentOf(role)}/${kind}`);
+      const held = await namesAt(api, [`environments/${environmentOf(role)}/`], kind);
+      if (!held) {
+        verdicts.push(unchecked(`cannot list the ${kind} of the environment ${environmentOf(role)}`, AS_ADMIN));
+        continue;
+      }
       const has = (name: string) =>
-        isProvidedByActions(name) || held?.has(name.toUpperCase()) || shared[kind]?.has(name.toUpperCase());
+        isProvidedByActions(name) || held.has(name.toUpperCase()) || shared[kind]?.has(name.toUpperCase());
       for (const name of needs[role][kind].filter((name) => !has(name))) {
         verdicts.push(
           problem(
@@ -102,7 +109,7 @@ export async function checkEnvironments(
         );
       }
       if (role !== 'plan' || kind !== 'secrets') continue;
-      for (const name of writeOnly.filter((name) => held?.has(name.toUpperCase()))) {
+      for (const name of writeOnly.filter((name) => held.has(name.toUpperCase()))) {
         verdicts.push(
           problem(`the plan job's environment holds ${name}`, `gh secret delete ${name} --env ${environmentOf(role)}`),
         );
@@ -112,12 +119,11 @@ export async function checkEnvironments(
   return orOk(verdicts, `only ${branch} can use the two environments, and each holds what its jobs need`);
 }
 
-export async function checkPullRequestsAllowed({ octokit, owner, repo }: Client): Promise<Verdict[]> {
-  const answer = await asked(
-    octokit.rest.actions.getGithubActionsDefaultWorkflowPermissionsRepository({ owner, repo }),
-  );
+export async function checkPullRequestsAllowed(api: Api): Promise<Verdict[]> {
+  const route = 'GET ~/actions/permissions/workflow';
+  const answer = await asked(api.request<{ can_approve_pull_request_reviews: boolean }>(route));
   if (typeof answer === 'string') return [unchecked('cannot read whether workflows may open pull requests', AS_ADMIN)];
-  return answer.data.can_approve_pull_request_reviews
+  return answer.can_approve_pull_request_reviews
     ? []
     : [problem('workflows may not open pull requests', gh.ALLOW_PULL_REQUESTS)];
 }

@@ -1,4 +1,5 @@
-import type { Client } from '../../forge/client.ts';
+import { type Api, unless } from '../../forge/hosted/api.ts';
+import type { ApiUser } from '../../forge/hosted/dialect.ts';
 import { InputError, messageOf, OutageError } from '../../model/errors.ts';
 import type { Approver } from '../../model/settings.ts';
 
@@ -12,21 +13,20 @@ export function parseApprover(text: string): Approver {
   });
 }
 
-export function statusOf(error: unknown): unknown {
-  return error instanceof Error && 'status' in error ? error.status : undefined;
-}
-
-export async function lookUp({ octokit }: Client, username: string): Promise<Approver> {
-  const { data } = await octokit.rest.users.getByUsername({ username }).catch((error) => {
-    if (statusOf(error) === 404) {
-      const fix = 'check the spelling; for a private account, set WRITEPATH_FORGE_TOKEN';
-      throw new InputError({ message: `the forge knows no account ${username}`, fix });
-    }
-    const fix = `set WRITEPATH_FORGE_TOKEN, or give the id yourself: --approver ${username}:ID`;
-    throw new OutageError('forge', `cannot look up ${username}: ${messageOf(error)}`, fix);
-  });
+export async function lookUp(api: Api, username: string): Promise<Approver> {
+  const user = await api
+    .request<ApiUser>('GET /users/{username}', { username })
+    .catch(unless(404))
+    .catch((error) => {
+      const fix = `set WRITEPATH_FORGE_TOKEN, or give the id yourself: --approver ${username}:ID`;
+      throw new OutageError('forge', `cannot look up ${username}: ${messageOf(error)}`, fix);
+    });
+  if (!user) {
+    const fix = 'check the spelling; for a private account, set WRITEPATH_FORGE_TOKEN';
+    throw new InputError({ message: `the forge knows no account ${username}`, fix });
+  }
   // Gitea gives no type.
-  if ((data.type ?? 'User') === 'User') return { login: data.login, id: Number(data.id) };
+  if ((user.type ?? 'User') === 'User') return { login: user.login, id: Number(user.id) };
   throw new InputError({
     message: `${username} is not a person's account`,
     fix: 'name the people who will merge plans',

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { stringify } from 'yaml';
-import { openClient } from '../../forge/client.ts';
+import { openDialect } from '../../forge/hosted/index.ts';
 import type { Git } from '../../forge/repository/git.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Repository } from '../../model/repository.ts';
@@ -57,8 +57,8 @@ async function hostedApprovers(workshop: Workshop, forge: Settings['forge'], cho
     choices.approver ?? (await answer(workshop, 'Who may approve (logins)?')).split(/[\s,]+/).filter(Boolean);
   if (named.length === 0)
     throw new InputError({ message: 'nobody is named to approve plans', fix: 'add --approver LOGIN' });
-  const client = () => openClient(forge, workshop.repository, workshop.git.environment);
-  return Promise.all(named.map(parseApprover).map(async (one) => (one.id ? one : lookUp(await client(), one.login))));
+  const api = async () => (await openDialect(forge, workshop.repository, workshop.git.environment)).api;
+  return Promise.all(named.map(parseApprover).map(async (one) => (one.id ? one : lookUp(await api(), one.login))));
 }
 
 /** The name by which the person at this clone appears on the ledger. */
