@@ -5,9 +5,17 @@ import type { Reply } from './transport.ts';
 const LONGEST_PAUSE = 2 * MINUTE;
 const MOST_PAUSES_IN_A_ROW = 6;
 
-/** The server turned the request away unread. GitHub says so with a 403. */
-export function isThrottled({ status, headers }: Reply): boolean {
-  return status === 429 || (status === 403 && ('retry-after' in headers || headers['x-ratelimit-remaining'] === '0'));
+/** The server turned the request away unread. GitHub says so with a 403, for a burst sometimes in words alone. */
+export function isThrottled({ status, headers, bytes }: Reply): boolean {
+  if (status !== 403) return status === 429;
+  const words = bytes.toString('latin1', 0, 1000);
+  return 'retry-after' in headers || headers['x-ratelimit-remaining'] === '0' || /rate limit/i.test(words);
+}
+
+/** APIs give `X-RateLimit-Reset` as seconds from now, or as seconds or milliseconds since 1970. */
+function resetTime(reset: number, now: number): number {
+  if (reset < 1e9) return now + reset * SECOND;
+  return reset < 1e12 ? reset * SECOND : reset;
 }
 
 /** When the next request may leave: at the spec's rate, and not while the server has asked for a pause. */
@@ -49,10 +57,12 @@ export class Pace {
   }
 
   #askedFor({ headers }: Reply): number | undefined {
-    const { 'retry-after': after = '', 'x-ratelimit-reset': reset } = headers;
+    const { 'retry-after': after = '', 'x-ratelimit-reset': reset, 'x-ratelimit-remaining': left } = headers;
     if (/^\d+(\.\d+)?$/.test(after)) return Number(after) * SECOND;
-    const until = after ? Date.parse(after) : Number(reset) * SECOND;
-    const wait = until - this.clock.now().getTime();
+    // The quota is not spent, so its reset says nothing. For such a limit on bursts, GitHub asks for a minute.
+    if (!after && Number(left) > 0) return MINUTE;
+    const now = this.clock.now().getTime();
+    const wait = (after ? Date.parse(after) : resetTime(Number(reset), now)) - now;
     return wait > 0 ? wait : undefined;
   }
 }

@@ -4,6 +4,7 @@ import { open, serve, write } from './support.ts';
 const REST = { list: { get: '/things' }, create: { post: '/things' } };
 const keyed = { create: { post: '/things', idempotencyKey: 'Idempotency-Key' } };
 const fine = { body: [] };
+const quotaLeft = { 'x-ratelimit-remaining': '4000', 'x-ratelimit-reset': Date.UTC(2026, 0, 1, 1) / 1000 };
 const hangUp = ({ socket }) => void socket.destroy();
 
 /** The server gives these answers in turn, and the last one from then on. */
@@ -22,8 +23,12 @@ describe('a throttled write', () => {
     [429, { 'retry-after': 'Thu, 01 Jan 2026 00:00:09 GMT' }, 9000],
     [429, {}, 1000],
     [403, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': Date.UTC(2026, 0, 1) / 1000 + 30 }, 30_000],
-  ])('waits out %i %j', async (status, headers, wait) => {
-    const { api, clock, create } = await target([{ status, headers }, fine]);
+    [429, { 'x-ratelimit-reset': Date.UTC(2026, 0, 1) + 20_000 }, 20_000],
+    [429, { 'x-ratelimit-reset': 8 }, 8000],
+    [429, quotaLeft, 60_000],
+    [403, quotaLeft, 60_000, { message: 'You have exceeded a secondary rate limit.' }],
+  ])('waits out %i %j', async (status, headers, wait, body = {}) => {
+    const { api, clock, create } = await target([{ status, headers, body }, fine]);
     expect(await create()).toEqual({ status: 'accepted' });
     expect([clock.slept, api.requests.length]).toEqual([[wait], 2]);
   });
