@@ -24,7 +24,8 @@ function insistOnEveryRecipient(client: SMTPConnection): void {
 }
 
 export interface Session {
-  send(mail: Mail): Promise<Answer>;
+  /** Undefined if a connection that has carried mail turns this one away for now, before any of it has left. */
+  send(mail: Mail): Promise<Answer | undefined>;
   close(): void;
 }
 
@@ -69,7 +70,8 @@ export async function openSession({ config, environment, signal }: Connection<Sm
     throw error;
   }
 
-  async function send({ envelope, source }: Mail): Promise<Answer> {
+  let isUsed = false;
+  async function send({ envelope, source }: Mail): Promise<Answer | undefined> {
     let hasLeft = false;
     const body = new Readable({
       read() {
@@ -80,9 +82,11 @@ export async function openSession({ config, environment, signal }: Connection<Sm
     });
     try {
       await step((done) => client.send({ ...envelope, size: source.length }, body, done));
+      isUsed = true;
       return { status: 'accepted' };
     } catch (caught) {
       const { code, responseCode = 0, recipient, response } = caught as SMTPError;
+      if (isUsed && !hasLeft && responseCode < 500) return undefined;
       const reason = recipient ? `the server refused ${recipient}: ${response}` : messageOf(caught);
       const wasRefused = code === 'EMESSAGE' && responseCode >= 400;
       if (hasLeft && !wasRefused) return { status: 'unknown', reason: `no answer after the mail had left: ${reason}` };

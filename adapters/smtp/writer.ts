@@ -16,7 +16,7 @@ async function checkLogin(connection: Connection<SmtpConfig>): Promise<Permissio
   }
 }
 
-/** One mail after another. None is tried twice, whatever the answer. */
+/** One mail after another. None leaves twice, whatever the answer. */
 async function sendAll(connection: Connection<SmtpConfig>, wave: Wave): Promise<void> {
   let session: Session | undefined;
   try {
@@ -24,9 +24,15 @@ async function sendAll(connection: Connection<SmtpConfig>, wave: Wave): Promise<
       if (!wave.mayStart()) return;
       try {
         const mail = await compose(connection, write);
-        session ??= await openSession(connection);
         if (!wave.mayStart()) return;
-        const answer = await session.send(mail);
+        let answer = await session?.send(mail);
+        // Servers take only so many mails on one connection. A new one always answers.
+        while (!answer) {
+          session?.close();
+          session = await openSession(connection);
+          if (!wave.mayStart()) return;
+          answer = await session.send(mail);
+        }
         wave.answered(write, answer);
         if (answer.status === 'accepted') continue;
       } catch (error) {

@@ -107,6 +107,18 @@ describe('sending', () => {
     expect(server.dataCommands).toBe(1);
   });
 
+  it.each([421, 452])('goes on over a new connection when the server ends one with %i', async (responseCode) => {
+    const full = Object.assign(new Error('too many messages'), { responseCode });
+    const strict = await startMailServer({
+      onMailFrom: ({ address }, { transaction }, done) =>
+        done(transaction > 1 || address.startsWith('never') ? full : undefined),
+    });
+    onTestFinished(strict.stop);
+    const answers = await (await outbox(strict)).send([mail(), mail(), mail({ from: 'never@example.com' })]);
+    expect(answers).toEqual([{ status: 'accepted' }, { status: 'accepted' }, failed('too many messages')]);
+    expect(strict.dataCommands).toBe(2);
+  });
+
   it('starts no mail once the wave has been stopped', async () => {
     const answers = await send([mail(), mail()], { mayStart: () => server.mails.length === 0 });
     expect(answers).toEqual([{ status: 'accepted' }, undefined]);
