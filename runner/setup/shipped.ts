@@ -18,9 +18,14 @@ export async function filesUnder(folder: string): Promise<string[]> {
   return files.map(({ parentPath, name }) => relative(folder, join(parentPath, name))).sort();
 }
 
-async function pack(folder: string): Promise<Buffer> {
+export async function pack(folder: string): Promise<Buffer> {
   const { create } = await import('tar');
-  return create({ cwd: folder, prefix: 'writepath', portable: true, noMtime: true }, await filesUnder(folder)).concat();
+  // Even a portable archive keeps most of each mode, and that follows the umask of whoever installed the command.
+  const onWriteEntry = ({ stat }: { stat?: { mode: number } }): void => {
+    if (stat) stat.mode = 0o644;
+  };
+  const options = { cwd: folder, prefix: 'writepath', portable: true, noMtime: true, onWriteEntry };
+  return create(options, await filesUnder(folder)).concat();
 }
 
 /** The running command as a tar archive. The same command always gives the same bytes. */
