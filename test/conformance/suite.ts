@@ -53,7 +53,7 @@ function appends(start: () => Promise<Target>) {
     const { world, withoutWriting, expectSettled } = await startTrial(start, [row('a')]);
     const { id } = await world.cycle();
     const undo = await withoutWriting(() => world.offer(['undo', id]));
-    expect(undo).toMatchObject({ code: 3, plans: [], leftOut: [{ cause: 'cannot-undo' }] });
+    expect(undo).toMatchObject({ code: 3, plans: [], leftOut: [{ key: 'a', cause: 'cannot-undo' }] });
     await expectSettled([row('a')]);
   });
 }
