@@ -1,6 +1,6 @@
 import { digestOf } from './canonical.ts';
 import type { Value, Values } from './data.ts';
-import { type Entry, isOpen, type Outcome } from './entry.ts';
+import { type Entry, isOpen, type Outcome, type Recheck, type Result } from './entry.ts';
 import type { PlanRef } from './layout.ts';
 import { same, valueAt } from './record.ts';
 import { isSealed } from './seal.ts';
@@ -60,18 +60,7 @@ export function remember(memory: Memory, entry: Entry): void {
     }
     case 'result':
     case 'recheck':
-      for (const outcome of entry.outcomes) {
-        const former = memory.open.get(outcome.key) ?? [];
-        const others = former.filter(({ plan }) => plan.id !== entry.plan.id);
-        // Where the target refused our write and the record matches all the same, someone else made it so.
-        const wasRefused = former.some((open) => open.plan.id === entry.plan.id && open.outcome.status === 'failed');
-        if (entry.kind === 'result' && isOpen(outcome)) others.push({ plan: entry.plan, outcome });
-        if (others.length > 0) memory.open.set(outcome.key, others);
-        else memory.open.delete(outcome.key);
-        if (outcome.stale) memory.stale.set(outcome.key, entry.plan.id);
-        if (outcome.status === 'verified' && !wasRefused) rememberWrite(memory, outcome);
-        if (outcome.status === 'mismatch' && entry.kind === 'result') rememberLanded(memory, outcome);
-      }
+      for (const outcome of entry.outcomes) rememberOutcome(memory, entry, outcome);
       return;
     case 'end':
       if (entry.role !== 'apply' || entry.refusal?.code !== 'stale') return;
@@ -84,6 +73,22 @@ export function remember(memory: Memory, entry: Entry): void {
       for (const [fingerprint, id] of memory.rejected) if (id === entry.plan.id) memory.rejected.delete(fingerprint);
       return;
   }
+}
+
+/** A result's outcome may open a finding. A recheck's closes one. */
+function rememberOutcome(memory: Memory, { kind, plan }: Result | Recheck, outcome: Outcome): void {
+  const { key, status } = outcome;
+  const former = memory.open.get(key) ?? [];
+  const open = former.filter((other) => other.plan.id !== plan.id);
+  if (kind === 'result' && isOpen(outcome)) open.push({ plan, outcome });
+  if (open.length > 0) memory.open.set(key, open);
+  else memory.open.delete(key);
+
+  // Where the target refused our write and the record matches all the same, someone else made it so.
+  const wasRefused = former.some((other) => other.plan.id === plan.id && other.outcome.status === 'failed');
+  if (outcome.stale) memory.stale.set(key, plan.id);
+  if (status === 'verified' && !wasRefused) rememberWrite(memory, outcome);
+  if (status === 'mismatch' && kind === 'result') rememberLanded(memory, outcome);
 }
 
 function rememberWrite({ written, stale }: Memory, { op, key, after, read, changed }: Outcome): void {

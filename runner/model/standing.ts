@@ -1,11 +1,11 @@
-import type { Ending, Entry, Outcome, PullLink } from './entry.ts';
+import type { Entry, Outcome, PullLink } from './entry.ts';
 import type { PlanRef } from './layout.ts';
 import type { Plan } from './plan.ts';
-import type { Summary } from './summary.ts';
+import type { Finished, Summary } from './summary.ts';
 
 /** The data that `status`, `show` and `log` give, for the renderers and for `--json`. */
 
-export type PlanState = 'pending' | 'approved' | 'applying' | 'verified' | 'partial' | 'open' | Ending;
+export type PlanState = 'pending' | 'approved' | 'applying' | Finished['as'];
 
 export interface SpecStanding {
   spec: string;

@@ -13,14 +13,15 @@ export default {
     // The gate
     'runner/stages/gate/*.ts',
     'runner/model/{policy,concern}.ts',
+    only('runner/model/layout.ts', 'addsOnlyPlan'),
     // The claim
     'runner/stages/audit/recorder.ts',
-    'runner/stages/apply/execute.ts',
-    only('runner/stages/apply/index.ts', 'sweep'),
-    only('runner/stages/apply/reread.ts', 'recover'),
+    'runner/stages/apply/{index,execute,halves,withdrawal,recover}.ts',
     // The readback
     'runner/stages/verify.ts',
-    'runner/stages/apply/{waves,snapshot}.ts',
+    'runner/stages/apply/{waves,lookout}.ts',
+    only('runner/stages/apply/outcomes.ts', 'fateOf'),
+    only('runner/model/record.ts', 'differingFields'),
   ],
   // Vitest loads every module again for each mutant. Mocha keeps them, so the same tests are bundled for it.
   testRunner: 'mocha',

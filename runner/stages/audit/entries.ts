@@ -12,6 +12,11 @@ const LONGEST_STEP = 1000;
 
 export type Keyring = Settings['keys'];
 
+/** A role's keys, the retired ones too. */
+export function keysEver(keyring: Keyring, role: Role): string[] {
+  return [...keyring[role], ...(keyring.retired ?? []).filter((key) => key.role === role).map(({ key }) => key)];
+}
+
 /** How far each role's entries have been taken in. */
 export type Position = Record<Role, { sequence: number; at: string }>;
 
@@ -84,8 +89,7 @@ function openEntry(
   keyring: Keyring,
   lastAt: string,
 ): Entry | undefined {
-  const retired = keyring.retired?.filter((key) => key.role === role) ?? [];
-  const opened = bytes && openSignedFile('entry', bytes, [...keyring[role], ...retired.map(({ key }) => key)]);
+  const opened = bytes && openSignedFile('entry', bytes, keysEver(keyring, role));
   if (!opened || (role === 'plan' && !validatorFor(plannerEntrySchema)(opened.content))) return undefined;
   const entry = opened.content as Entry;
   if (entry.format !== 1 && role === 'apply') {
@@ -98,7 +102,7 @@ function openEntry(
   if (entry.format !== 1 || entry.role !== role || entry.spec !== spec || entryPath(entry) !== path) return undefined;
   if ('plan' in entry && entry.plan && entry.plan.spec !== spec) return undefined;
   // A backdated entry gains nothing once any later one is on the ledger.
-  const retirement = retired.find(({ key }) => key === opened.signer);
+  const retirement = keyring.retired?.find((retired) => retired.role === role && retired.key === opened.signer);
   const isTooLate = retirement && [entry.at, lastAt].some((at) => Date.parse(at) > Date.parse(retirement.at));
   return isTooLate ? undefined : entry;
 }

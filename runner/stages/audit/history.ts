@@ -24,13 +24,8 @@ export async function readHistory(
 
   const entries: Entry[] = [];
   const last = { plan: 0, apply: 0 };
-  for (const { entry, fault, commit, path, role } of await checkEntries(
-    repository,
-    spec,
-    keyring,
-    entryFiles(commits),
-    startPosition(),
-  )) {
+  const files = await checkEntries(repository, spec, keyring, entryFiles(commits), startPosition());
+  for (const { entry, fault, commit, path, role } of files) {
     if (fault) note(commit, path, fault);
     if (!entry) continue;
     // A gap in the sequence shows an entry that was cut out of the history itself.

@@ -2,8 +2,10 @@ import { randomBytes } from 'node:crypto';
 import type { Announced, Entry } from '../../model/entry.ts';
 import { OutageError } from '../../model/errors.ts';
 import { ledgerBranch, PROBE_BRANCH, planBranch, planFolder, shortId } from '../../model/layout.ts';
+import type { Memory } from '../../model/memory.ts';
 import type { Role } from '../../model/settings.ts';
 import type { KeyPair } from '../../model/signature.ts';
+import type { Summary } from '../../model/summary.ts';
 import type { Clock } from '../../model/time.ts';
 import { renderResultPage } from '../../render/result.ts';
 import { entryPath } from './entries.ts';
@@ -67,26 +69,13 @@ export class Recorder {
     const known = await this.ledger.takeMemory();
     const memory = known && advance(MEMORY, known, entries);
 
-    const files = { ...cargo.files };
-    for (const entry of entries) {
-      files[entryPath(entry)] = signedFile('entry', entry, this.signer);
-      if (entry.kind === 'result') files[`${planFolder(entry.plan)}/result.md`] = renderResultPage(entry);
-    }
-    // Without the planner's keys, as when the settings are broken, the summary lacks its entries.
-    if (this.signer.role === 'apply' && keyring.plan.length > 0) {
-      files[SUMMARY.file] = checkpointFile(SUMMARY, summary, spec, parent, this.signer);
-      if (memory && entries.some(({ kind }) => MEMORY.needs(kind)))
-        files[MEMORY.file] = checkpointFile(MEMORY, memory, spec, parent, this.signer);
-    }
+    const files = {
+      ...cargo.files,
+      ...this.#filesFor(entries),
+      ...this.#checkpoints(entries, parent, summary, memory),
+    };
     const commit = await remote.repository.commit({ parent, message: messageFor(events), files, at: this.clock.now() });
-    await this.#push(
-      commit,
-      cargo.branches ?? {},
-      this.#chores(
-        commit,
-        events.some(({ kind }) => kind === 'claim'),
-      ),
-    );
+    await this.#push(commit, cargo.branches, this.#chores(commit, events));
     this.riders = [];
     this.ledger = new Ledger(remote, spec, keyring, commit, summary, memory);
   }
@@ -123,7 +112,31 @@ export class Recorder {
     }));
   }
 
-  async #push(commit: string, others: Record<string, string>, chores: Record<string, string | null>): Promise<void> {
+  #filesFor(entries: readonly Entry[]): Record<string, string> {
+    const files: Record<string, string> = {};
+    for (const entry of entries) {
+      files[entryPath(entry)] = signedFile('entry', entry, this.signer);
+      if (entry.kind === 'result') files[`${planFolder(entry.plan)}/result.md`] = renderResultPage(entry);
+    }
+    return files;
+  }
+
+  #checkpoints(
+    entries: readonly Entry[],
+    parent: string,
+    summary: Folded<Summary>,
+    memory: Folded<Memory> | undefined,
+  ): Record<string, string> {
+    const { spec, keyring } = this.ledger;
+    // Without the planner's keys, as when the settings are broken, the summary lacks its entries.
+    if (this.signer.role !== 'apply' || keyring.plan.length === 0) return {};
+    const files = { [SUMMARY.file]: checkpointFile(SUMMARY, summary, spec, parent, this.signer) };
+    if (memory && entries.some(({ kind }) => MEMORY.needs(kind)))
+      files[MEMORY.file] = checkpointFile(MEMORY, memory, spec, parent, this.signer);
+    return files;
+  }
+
+  async #push(commit: string, others: Cargo['branches'], chores: Record<string, string | null>): Promise<void> {
     const { remote, spec, tip } = this.ledger;
     const branch = ledgerBranch(spec);
     for (let attempt = 1; ; attempt++) {
@@ -154,13 +167,14 @@ export class Recorder {
   }
 
   /** Changes to other branches that are worth no push of their own, and no second attempt. */
-  #chores(commit: string, isClaim: boolean): Record<string, string | null> {
+  #chores(commit: string, events: readonly Announced[]): Record<string, string | null> {
     const { remote, tip, summary } = this.ledger;
     const { branches } = remote.tips;
     // The first ledger brings the branch that apply will try to rewind.
     if (tip === undefined) return branches.has(PROBE_BRANCH) ? {} : { [PROBE_BRANCH]: commit };
     // Every fetch lists the plans' branches, so those of written plans go when the next plan is claimed.
-    const written = isClaim ? summary.recent.filter(({ as }) => as === 'verified' || as === 'open') : [];
+    if (!events.some(({ kind }) => kind === 'claim')) return {};
+    const written = summary.recent.filter(({ as }) => as === 'verified' || as === 'open');
     const spent = written.map(({ plan }) => planBranch(plan)).filter((name) => branches.has(name));
     return Object.fromEntries(spent.map((name) => [name, null]));
   }

@@ -1,6 +1,6 @@
 import { type Entry, isOpen, type Outcome } from '../../model/entry.ts';
 import { InputError } from '../../model/errors.ts';
-import { LEDGER_BRANCHES, type PlanRef, planAt, planFolder } from '../../model/layout.ts';
+import { LEDGER_BRANCHES, ledgerBranch, type PlanRef, planAt, planFolder } from '../../model/layout.ts';
 import { SPEC_NAME } from '../../model/spec.ts';
 import type { PlanStanding, SpecStanding } from '../../model/standing.ts';
 import { closedAs } from '../../model/summary.ts';
@@ -20,7 +20,7 @@ export function ledgerNames({ tips }: Remote): string[] {
 export async function resolvePlan(remote: Remote, name: string): Promise<PlanRef> {
   const prefix = name.slice(name.lastIndexOf('/') + 1).toLowerCase();
   const found = new Map<string, PlanRef>();
-  const commits = ledgerNames(remote).map((spec) => remote.tips.branches.get(`${LEDGER_BRANCHES}${spec}`));
+  const commits = ledgerNames(remote).map((spec) => remote.tips.branches.get(ledgerBranch(spec)));
   for (const commit of [...commits, remote.tips.main]) {
     if (commit === undefined || prefix === '' || (commit === remote.tips.main && found.size > 0)) continue;
     for (const { path } of await remote.repository.list(commit, 'plans')) {
@@ -76,6 +76,7 @@ function outcomesIn(entries: readonly Entry[]): { outcomes: Outcome[]; isOpen: b
   };
 }
 
+/** Where one plan stands, by its ledger entries, the default branch and its pull request. */
 export async function planStanding(run: Run, ledger: Ledger, ref: PlanRef): Promise<PlanStanding> {
   const { plan, hash } = await requirePlan(ledger, ref);
   const checked = await ledger.check((await ledger.filesAbout(ref, plan.ledger)) ?? []);
