@@ -3,6 +3,7 @@ import type { Connection } from '../../runner/model/adapter.ts';
 import { InputError, messageOf, OutageError, type Party } from '../../runner/model/errors.ts';
 import type { Secret } from '../../runner/model/schema.ts';
 import { milliseconds, SECOND } from '../../runner/model/time.ts';
+import { connectBound } from './binding.ts';
 import { serverAt } from './url.ts';
 
 type TextRow = (string | null)[];
@@ -37,7 +38,8 @@ export async function inTransaction<T>(
     cursor_tuple_fraction: 1,
     jit: 'off',
   };
-  const client = new pg.Client({ ...serverAt(url, environment).client, query_timeout: timeout + 5 * SECOND });
+  const server = serverAt(url, environment);
+  const client = new pg.Client({ ...server.client, query_timeout: timeout + 5 * SECOND });
   // A broken connection also rejects the statement in flight, or the next one.
   client.on('error', () => {});
   const hangUp = (): void => void client.connection.stream.destroy();
@@ -50,7 +52,7 @@ export async function inTransaction<T>(
   signal.throwIfAborted();
   signal.addEventListener('abort', hangUp);
   try {
-    await client.connect();
+    await (server.mustBind ? connectBound(client) : client.connect());
     await client.query(begin);
     await query('select set_config(key, value, true) from json_each_text($1)', [settings]);
     return await work(query);

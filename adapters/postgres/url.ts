@@ -10,13 +10,18 @@ const PARAMETERS = [
   ...['host', 'port', 'user', 'password', 'application_name', 'channel_binding', 'connect_timeout'],
   ...['sslmode', 'sslrootcert', 'sslcert', 'sslkey'],
 ];
-const SSL_MODES = ['disable', 'prefer', 'require', 'verify-ca', 'verify-full'];
+const CHOICES = {
+  sslmode: ['disable', 'prefer', 'require', 'verify-ca', 'verify-full'],
+  channel_binding: ['disable', 'prefer', 'require'],
+};
 
 export interface Server {
   /** Host, port and database, with no credential. */
   address: string;
   /** Complete, so that the driver takes nothing from `PG*` variables or `~/.pgpass`. */
   client: ClientConfig;
+  /** The login has to be bound to the TLS channel. */
+  mustBind: boolean;
 }
 
 export function serverAt(secret: Secret, environment: Environment): Server {
@@ -32,8 +37,10 @@ export function serverAt(secret: Secret, environment: Environment): Server {
   const parameters = new URLSearchParams(url.replace(/^[^?]*/, ''));
   const unknown = [...parameters.keys()].find((name) => !PARAMETERS.includes(name));
   if (unknown !== undefined) throw mistake(`has the parameter "${unknown}"`, `use only ${PARAMETERS.join(', ')}`);
-  if (!parameters.getAll('sslmode').every((mode) => SSL_MODES.includes(mode))) {
-    throw mistake('has an unknown sslmode', `use one of ${SSL_MODES.join(', ')}`);
+  for (const [name, choices] of Object.entries(CHOICES)) {
+    if (!parameters.getAll(name).every((choice) => choices.includes(choice))) {
+      throw mistake(`has an unknown ${name}`, `use one of ${choices.join(', ')}`);
+    }
   }
 
   let parts: ReturnType<typeof parse>;
@@ -55,6 +62,7 @@ export function serverAt(secret: Secret, environment: Environment): Server {
 
   return {
     address,
+    mustBind: parameters.get('channel_binding') === 'require',
     client: {
       host,
       port,
@@ -62,6 +70,7 @@ export function serverAt(secret: Secret, environment: Environment): Server {
       user,
       password: () => password,
       ssl: (parts.ssl as ClientConfig['ssl']) ?? !(isSocket || isLoopback(host)),
+      sslnegotiation: 'postgres',
       enableChannelBinding: parameters.get('channel_binding') !== 'disable',
       application_name: parameters.get('application_name') || 'writepath',
       connectionTimeoutMillis: 1000 * (Number(parameters.get('connect_timeout')) || 10),

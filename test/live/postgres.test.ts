@@ -1,3 +1,6 @@
+import { execFileSync } from 'node:child_process';
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { cycleCases } from '../adapters/postgres/cycle-cases.ts';
@@ -6,6 +9,7 @@ import { sourceCases } from '../adapters/postgres/source-cases.ts';
 import { contacts, create, remove, update } from '../adapters/postgres/table.ts';
 import { transactionCases } from '../adapters/postgres/transaction-cases.ts';
 import { valueCases } from '../adapters/postgres/value-cases.ts';
+import { unprivileged } from './servers/daemon.ts';
 import { startPostgres } from './servers/postgres.ts';
 
 let database: Database;
@@ -96,4 +100,17 @@ describe('the privilege check', () => {
     const { items } = await contacts(database, COLUMNS, { url: asClerk('clerk-password') });
     await expect(items()).rejects.toThrow('permission denied for table contacts');
   });
+});
+
+it('with channel_binding=require, logs in over TLS alone', async () => {
+  const [{ data_directory: cwd }] = await database.sql('show data_directory');
+  const certify = 'req -x509 -newkey rsa:2048 -nodes -keyout server.key -out server.crt -subj /CN=test';
+  execFileSync('openssl', certify.split(' '), { cwd, stdio: 'pipe', ...unprivileged });
+  appendFileSync(join(cwd, 'postgresql.conf'), 'ssl = on\n');
+  await database.sql('select pg_reload_conf()');
+  const over = (sslmode: string) =>
+    contacts(database, COLUMNS, { rows, url: `${database.url}?channel_binding=require&sslmode=${sslmode}` });
+  const { items } = await over('require');
+  await vi.waitFor(async () => expect(await items()).toHaveLength(1), 30_000);
+  await expect((await over('disable')).items()).rejects.toThrow('does not bind the login');
 });

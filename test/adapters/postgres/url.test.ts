@@ -31,6 +31,7 @@ it.each([
   ['postgres://u:p@ss/hunter22@db.example/crm', 'is ambiguous'],
   ['postgres://u:12/hunter22@db.example/crm', 'is ambiguous'],
   ['postgres://u:hunter22@db.example/crm?sslmode=off', 'has an unknown sslmode'],
+  ['postgres://u:hunter22@db.example/crm?channel_binding=required', 'has an unknown channel_binding'],
   ['postgres://u:hunter22@db.example:x/crm', 'cannot be used'],
   ['host=db.example password=hunter22', 'does not start with postgres://'],
 ])('refuses %s without showing the password', (url, message) => {
@@ -45,6 +46,7 @@ it('takes nothing from PG* variables', () => {
     DATABASE: 'other',
     OPTIONS: '-c role=admin',
     SSLMODE: 'disable',
+    SSLNEGOTIATION: 'direct',
   };
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(`PG${name}`, value);
   const { connectionParameters } = new pg.Client(at('postgres://u@db.example/crm').client);
@@ -54,6 +56,7 @@ it('takes nothing from PG* variables', () => {
     database: 'crm',
     options: ' ',
     ssl: true,
+    sslnegotiation: 'postgres',
   });
 });
 
