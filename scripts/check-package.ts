@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { RUNNER_ARCHIVE } from '../runner/render/workflows/steps.ts';
 import { shipped } from '../runner/setup/shipped.ts';
 import { tour } from './demo/tour.ts';
 import { Sandbox } from './sandbox.ts';
+import { inScratchFolder } from './scratch.ts';
 
 /** Installs the package outside the checkout, as a user would, and runs the whole cycle on the current Node. */
 
@@ -41,8 +41,7 @@ async function fromEmptyRepository(bin: string, folder: string): Promise<void> {
   await sandbox.run(process.execPath, join(folder, 'writepath/writepath.mjs'), 'doctor');
 }
 
-const scratch = await mkdtemp(join(tmpdir(), 'writepath-package-'));
-try {
+await inScratchFolder(async (scratch) => {
   const tarball = npm(shipped(), 'pack', '--silent', '--pack-destination', scratch).trim().split('\n').at(-1) ?? '';
   const sources = { 'npm pack': join(scratch, tarball), 'a git URL': `git+${pathToFileURL(shipped())}` };
   for (const [name, source] of Object.entries(sources)) {
@@ -52,6 +51,4 @@ try {
     await tour(bin, join(folder, 'crm'), () => {});
     console.log(`Installed from ${name}, the whole cycle runs on Node ${process.version}.`);
   }
-} finally {
-  await rm(scratch, { recursive: true, force: true });
-}
+});

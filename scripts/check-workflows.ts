@@ -1,6 +1,4 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Settings } from '../runner/model/settings.ts';
 import type { SpecDocument } from '../runner/model/spec.ts';
@@ -8,6 +6,7 @@ import { withDefaults } from '../runner/model/spec-defaults.ts';
 import { renderWorkflows } from '../runner/render/workflows/index.ts';
 import { writeFiles } from '../runner/setup/files.ts';
 import { filesUnder } from '../runner/setup/shipped.ts';
+import { inScratchFolder } from './scratch.ts';
 
 /** Runs actionlint and zizmor on this repository's workflows, and on those that a user's repository would get. */
 async function lint(root: string): Promise<void> {
@@ -38,10 +37,7 @@ const documents: SpecDocument[] = [
 const specs = documents.map((document, index) => withDefaults(`spec-${index}`, `specs/spec-${index}.yaml`, document));
 
 await lint('.');
-const sample = await mkdtemp(join(tmpdir(), 'writepath-'));
-try {
+await inScratchFolder(async (sample) => {
   await writeFiles(sample, renderWorkflows({ specs, settings, source: 'archive' }));
   await lint(sample);
-} finally {
-  await rm(sample, { recursive: true, force: true });
-}
+});

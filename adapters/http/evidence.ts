@@ -1,5 +1,6 @@
 import { sha256 } from '../../runner/model/canonical.ts';
-import { type Data, isMap, stringifyJson } from '../../runner/model/data.ts';
+import { type Data, isMap } from '../../runner/model/data.ts';
+import { stringifyJson } from '../../runner/model/exact-json.ts';
 import { compile } from '../../runner/model/expression.ts';
 import type { Reading, SourceConnection } from '../../runner/model/source.ts';
 import { Client } from './client.ts';

@@ -1,5 +1,6 @@
-import { type Data, isMap, JsonLimitError } from '../../runner/model/data.ts';
+import { type Data, isMap } from '../../runner/model/data.ts';
 import { InputError, messageOf, ValueError } from '../../runner/model/errors.ts';
+import { JsonLimitError } from '../../runner/model/exact-json.ts';
 import { compile, compileCondition, type Scope } from '../../runner/model/expression.ts';
 import type { Client } from './client.ts';
 import { fetchReply, refusedRead } from './fetch.ts';

@@ -1,4 +1,5 @@
-import { type Data, parseJson } from '../../runner/model/data.ts';
+import type { Data } from '../../runner/model/data.ts';
+import { parseJson } from '../../runner/model/exact-json.ts';
 import type { Reply } from './transport.ts';
 
 /** An answer as expressions see it. */

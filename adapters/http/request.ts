@@ -1,5 +1,6 @@
-import { type Data, isMap, stringifyJson } from '../../runner/model/data.ts';
+import { type Data, isMap } from '../../runner/model/data.ts';
 import { ValueError } from '../../runner/model/errors.ts';
+import { stringifyJson } from '../../runner/model/exact-json.ts';
 import { compile, type Scope, variablesIn } from '../../runner/model/expression.ts';
 import type { OperationKind } from '../../runner/model/spec.ts';
 import { omit } from './paths.ts';

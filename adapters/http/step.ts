@@ -1,7 +1,7 @@
 import type { Answer } from '../../runner/model/adapter.ts';
 import { sha256 } from '../../runner/model/canonical.ts';
-import { stringifyJson } from '../../runner/model/data.ts';
 import { OutageError, ValueError } from '../../runner/model/errors.ts';
+import { stringifyJson } from '../../runner/model/exact-json.ts';
 import { compile, compileCondition, type Scope } from '../../runner/model/expression.ts';
 import type { OperationKind } from '../../runner/model/spec.ts';
 import type { Client, Delivery } from './client.ts';

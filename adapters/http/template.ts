@@ -1,5 +1,6 @@
-import { type Data, isMap, stringifyJson } from '../../runner/model/data.ts';
+import { type Data, isMap } from '../../runner/model/data.ts';
 import { ValueError } from '../../runner/model/errors.ts';
+import { stringifyJson } from '../../runner/model/exact-json.ts';
 import { compile, type Scope } from '../../runner/model/expression.ts';
 
 type Template = (scope: Scope) => string;

@@ -1,5 +1,6 @@
-import { type Data, stringifyJson } from '../../runner/model/data.ts';
+import type { Data } from '../../runner/model/data.ts';
 import { ValueError } from '../../runner/model/errors.ts';
+import { stringifyJson } from '../../runner/model/exact-json.ts';
 import type { Scope } from '../../runner/model/expression.ts';
 import type { Page } from './paging.ts';
 import type { Query } from './query.ts';

@@ -1,5 +1,6 @@
 import { parse as parseArray } from 'postgres-array';
-import { type Data, type DataMap, parseJson } from '../../runner/model/data.ts';
+import type { Data, DataMap } from '../../runner/model/data.ts';
+import { parseJson } from '../../runner/model/exact-json.ts';
 import type { Query, Result } from './session.ts';
 
 type Decoder = (text: string) => Data;

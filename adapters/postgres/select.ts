@@ -1,6 +1,7 @@
 import type { Address, LiveItem } from '../../runner/model/adapter.ts';
-import { type Data, type DataMap, stringifyJson } from '../../runner/model/data.ts';
+import type { Data, DataMap } from '../../runner/model/data.ts';
 import { InputError } from '../../runner/model/errors.ts';
+import { stringifyJson } from '../../runner/model/exact-json.ts';
 import type { Field, Spec } from '../../runner/model/spec.ts';
 import { decodeRows } from './rows.ts';
 import { columnOf, MAX_ROWS } from './schema.ts';

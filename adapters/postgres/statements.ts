@@ -1,5 +1,6 @@
 import type { Write } from '../../runner/model/adapter.ts';
-import { type Data, stringifyJson } from '../../runner/model/data.ts';
+import type { Data } from '../../runner/model/data.ts';
+import { stringifyJson } from '../../runner/model/exact-json.ts';
 import { columnOf } from './schema.ts';
 import { idReader, type OpenTable } from './select.ts';
 import { type Column, columnNamed } from './table.ts';

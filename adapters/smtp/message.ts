@@ -1,6 +1,7 @@
 import PostalMime, { type Address, decodeWords, type Email } from 'postal-mime';
 import { sha256 } from '../../runner/model/canonical.ts';
-import { type Data, type DataMap, parseJson } from '../../runner/model/data.ts';
+import type { Data, DataMap } from '../../runner/model/data.ts';
+import { parseJson } from '../../runner/model/exact-json.ts';
 
 /** The token makes it unique. The domain is fixed, so that the token alone finds the mail again. */
 export function messageId(token: string): string {

@@ -1,6 +1,7 @@
 import { openClient } from '../forge/client.ts';
-import { type Data, stringifyJson } from '../model/data.ts';
+import type { Data } from '../model/data.ts';
 import { InputError, messageOf, OutageError } from '../model/errors.ts';
+import { stringifyJson } from '../model/exact-json.ts';
 import { PLAN_KEY } from '../model/settings.ts';
 import { PLAN_WORKFLOW } from '../render/workflows/steps.ts';
 import type { Run } from '../stages/run.ts';

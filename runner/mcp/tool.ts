@@ -2,6 +2,7 @@ import type { Tool as Definition } from '@modelcontextprotocol/sdk/types.js';
 import type { Runtime } from '../commands/command.ts';
 import type { Data } from '../model/data.ts';
 import { InputError } from '../model/errors.ts';
+import { compareText } from '../model/order.ts';
 import { checkAgainst } from '../stages/evidence/formats/input-schema.ts';
 import { parseJsonFile } from '../stages/evidence/formats/json.ts';
 import type { Answer } from './answer.ts';
@@ -38,7 +39,7 @@ function exact(name: string, value: unknown): unknown {
     });
   }
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)));
 }
 
 /** The arguments as evidence is held, with whole numbers as `bigint`. */

@@ -19,7 +19,7 @@ export class Environment {
   }
 
   has(name: string): boolean {
-    return Boolean(this.variables[name]);
+    return Boolean(this.#value(name));
   }
 
   /** Marks a value as secret, such as an access token or the password inside a URL, and returns it. */
@@ -41,8 +41,12 @@ export class Environment {
     return longestFirst.reduce((rest, spelling) => rest.replaceAll(spelling, '[secret]'), text);
   }
 
+  #value(name: string): string | undefined {
+    return Object.hasOwn(this.variables, name) ? this.variables[name] : undefined;
+  }
+
   #required(name: string): string {
-    const value = this.variables[name];
+    const value = this.#value(name);
     if (value) return value;
     throw new InputError({ message: `the environment variable ${name} is not set`, fix: `set ${name} for this job` });
   }

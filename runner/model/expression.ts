@@ -4,12 +4,12 @@ import { resetCost } from './cel/cost.ts';
 import { parse, TYPE_NAMES } from './cel/library.ts';
 import { compilePattern } from './cel/regex.ts';
 import { ambient, NO_SPELLING } from './cel/spelling.ts';
-import { checkedZone } from './cel/time-functions.ts';
 import { freeVariables, isDeeperThan, memberOf, walk } from './cel/tree.ts';
 import type { Data } from './data.ts';
 import { ValueError } from './errors.ts';
 import { nearest } from './suggest.ts';
 import { kindOf, type Spelling } from './values/spelling.ts';
+import { checkedZone } from './values/zone.ts';
 
 export type { Scope };
 

@@ -1,4 +1,5 @@
 import type { Values } from './data.ts';
+import { compareText } from './order.ts';
 import { choice, count, flag, type Infer, listOf, mapOf, object, text } from './schema.ts';
 import { FIELD_TYPES, OPERATION_KINDS, type OperationKind, TRUST_CLASSES } from './spec.ts';
 
@@ -47,7 +48,7 @@ const planField = object(
   ['name', 'type'],
 );
 
-export const LEFT_OUT_CAUSES = [
+const LEFT_OUT_CAUSES = [
   'vetoed',
   'not-allowed',
   'rule-failed',
@@ -182,5 +183,5 @@ export function countOperations(operations: readonly Pick<Operation, 'op'>[]): C
 
 export function compareOperations(a: Operation, b: Operation): number {
   const byKind = OPERATION_KINDS.indexOf(a.op) - OPERATION_KINDS.indexOf(b.op);
-  return byKind || (a.key < b.key ? -1 : Number(a.key > b.key));
+  return byKind || compareText(a.key, b.key);
 }

@@ -8,7 +8,7 @@ export interface KeyPair {
 }
 
 /** A DSSE envelope whose payload is a SHA-256 in hex. */
-export interface Envelope {
+interface Envelope {
   payloadType: string;
   payload: string;
   signatures: { keyid: string; sig: string }[];

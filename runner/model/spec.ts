@@ -149,7 +149,7 @@ export const specSchema = object(
 
 /** A spec as its author wrote it. */
 export type SpecDocument = Infer<typeof specSchema>;
-export type FieldDocument = Infer<typeof field>;
+type FieldDocument = Infer<typeof field>;
 
 export interface Field extends FieldDocument {
   name: string;

@@ -1,12 +1,13 @@
 import type { PullLink } from '../model/entry.ts';
 import type { Issue } from '../model/forge.ts';
 import { shortId } from '../model/layout.ts';
+import { compareText } from '../model/order.ts';
 import type { Role } from '../model/settings.ts';
 import type { SpecStanding } from '../model/standing.ts';
 import { blocks, fit, link, more, row, table } from './markdown.ts';
 import { type Condition, conditionOf, leftAlone, waitingPlans } from './overview.ts';
 import { code } from './text.ts';
-import { effect, number, specName, time } from './words.ts';
+import { effect, number, safeName, time } from './words.ts';
 
 export const DASHBOARD_MARKER = 'dashboard';
 
@@ -77,7 +78,7 @@ function rowFor(standing: SpecStanding, previous: Row | undefined): Row {
   const condition = conditionOf(standing);
   const ranUnrecorded = condition === 'has not run' && (plan !== NEVER || apply !== NEVER);
   const label = LABELS[ranUnrecorded ? 'nothing to do' : condition];
-  return { spec: specName(standing.spec), label, details: detailsOf(standing), plan, apply };
+  return { spec: safeName(standing.spec), label, details: detailsOf(standing), plan, apply };
 }
 
 function printed({ spec, label, details, plan, apply }: Row): string {
@@ -93,7 +94,7 @@ export function renderDashboard(previous: string | undefined, standings: SpecSta
     else bySpec.set(fresh.spec, fresh);
   }
   const rows = [...bySpec.values()].sort(
-    (a, b) => URGENCY.indexOf(a.label) - URGENCY.indexOf(b.label) || (a.spec < b.spec ? -1 : 1),
+    (a, b) => URGENCY.indexOf(a.label) - URGENCY.indexOf(b.label) || compareText(a.spec, b.spec),
   );
   // Every spec gets its row before any gets its details.
   let spare = rows.reduce((left, each) => left - printed({ ...each, details: '' }).length - 4, ROOM.characters);

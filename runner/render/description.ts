@@ -3,9 +3,9 @@ import { countOperations, type Plan } from '../model/plan.ts';
 import { blocks, fit, link, more, type Room, sentences } from './markdown.ts';
 import { answers, warning } from './plan/answers.ts';
 import { type Detail, IN_REVIEW, operationSections } from './plan/operations.ts';
-import { attention, bindings, claim, deadline, headline, leftOut, terms } from './plan/sections.ts';
+import { attention, bindings, deadline, headline, leftOut, proposersClaim, terms } from './plan/sections.ts';
 import { code } from './text.ts';
-import { effect, specName, time } from './words.ts';
+import { effect, safeName, time } from './words.ts';
 
 /** GitHub takes 65,536 characters. These rooms and the text around them stay under 60,000. */
 const FOR_OPERATIONS = 36_000;
@@ -19,12 +19,12 @@ export function renderPull(
   hash: string,
   reviewUrl: string | undefined,
 ): { title: string; description: string } {
-  const title = `Apply ${specName(plan.spec.name)}: ${effect(countOperations(plan.operations))} (${shortId(hash)})`;
+  const title = `Apply ${safeName(plan.spec.name)}: ${effect(countOperations(plan.operations))} (${shortId(hash)})`;
   const description = blocks(
     headline(plan, LONGEST_VALUE),
     sentences(deadline(plan), `${link('review.md', reviewUrl)} has every value in full.`),
     warning(plan, hash),
-    claim(plan, LONGEST_VALUE),
+    proposersClaim(plan, LONGEST_VALUE),
     attention(plan, FOR_A_LIST, LONGEST_VALUE),
     ...operationSections(plan, detailFor(plan)),
     leftOut(plan, FOR_A_LIST, LONGEST_VALUE),

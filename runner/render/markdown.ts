@@ -24,15 +24,12 @@ export function table(header: readonly string[], rows: readonly string[]): strin
   return rows.length === 0 ? '' : [row(header), row(header.map(() => '---')), ...rows].join('\n');
 }
 
+function percentEncoded(character: string): string {
+  return Buffer.from(character).toString('hex').replace(/../g, '%$&');
+}
+
 export function link(label: string, url: string | undefined): string {
-  if (!url) return label;
-  return `[${label}](${url.replace(
-    /[\s()<>\\|`]/g,
-    (found) =>
-      `%${Buffer.from(found)
-        .toString('hex')
-        .replace(/..(?!$)/g, '$&%')}`,
-  )})`;
+  return url ? `[${label}](${url.replace(/[\s()<>\\|`]/g, percentEncoded)})` : label;
 }
 
 export interface Room {

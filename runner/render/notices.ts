@@ -18,7 +18,7 @@ import { secondConfirmation } from './plan/answers.ts';
 import { irreversible, needsAttention, untrusted } from './plan/sections.ts';
 import { describeAuthority, resultRemarks } from './result.ts';
 import { clip, code, inert, literal } from './text.ts';
-import { effect, number, plural, specName, tallied, time } from './words.ts';
+import { effect, number, plural, safeName, tallied, time } from './words.ts';
 
 /** A message is written once, against this, and comes out as chat text and as Markdown. */
 interface Medium {
@@ -68,7 +68,7 @@ function placed(pull: PullLink | undefined, marker: string, open: boolean): Part
 }
 
 function named({ spec, id }: PlanRef): string {
-  return `Plan ${shortId(id)} for ${specName(spec)}`;
+  return `Plan ${shortId(id)} for ${safeName(spec)}`;
 }
 
 export function proposalNotice(plan: Plan, ref: PlanRef): Notice {
@@ -132,14 +132,14 @@ export function refusalNotice(
   { spec, role, plan, pull }: { spec: string; role: Role; plan?: PlanRef; pull?: PullLink },
   refusal: Refusal | null,
 ): Notice {
-  const subject = plan ? named(plan) : `The ${role} job for ${specName(spec)}`;
+  const subject = plan ? named(plan) : `The ${role} job for ${safeName(spec)}`;
   const notice = refusal
     ? compose(`${subject} is ${refusal.final ? 'refused' : 'held up'}: ${refusal.code}`, (medium) => [
         ...refusalBody(refusal, medium),
         !refusal.final && 'Each run asks again, and says so when this clears.',
       ])
     : compose(`${subject} is no longer held up`, () => ['The reason for the refusal has gone.']);
-  const marker = plan ? `refusal-${plan.id}` : `refusal-${role}-${specName(spec)}`;
+  const marker = plan ? `refusal-${plan.id}` : `refusal-${role}-${safeName(spec)}`;
   return { ...notice, ...placed(pull, marker, refusal !== null) };
 }
 
@@ -162,7 +162,7 @@ export function endNotice({ plan, as, reason, refusal }: End, pull?: PullLink): 
 
 export function digestNotice(spec: string, results: UnattendedResult[]): Notice {
   const total = results.flatMap(({ tally }) => Object.values(tally)).reduce((sum, count) => sum + count, 0);
-  const notice = compose(`Digest for ${specName(spec)}: ${plural(total, 'operation')} without approval`, (medium) => [
+  const notice = compose(`Digest for ${safeName(spec)}: ${plural(total, 'operation')} without approval`, (medium) => [
     listed(
       results,
       medium,
@@ -170,7 +170,7 @@ export function digestNotice(spec: string, results: UnattendedResult[]): Notice 
     ),
     '`writepath show <plan>` gives the values, and `writepath undo <plan>` takes a plan back.',
   ]);
-  return { ...notice, issue: { marker: `digest-${specName(spec)}`, open: true } };
+  return { ...notice, issue: { marker: `digest-${safeName(spec)}`, open: true } };
 }
 
 export function waitingComment(count: number): string {
@@ -185,10 +185,10 @@ export function unknownKeysComment(count: number): string {
 export function correctionsNotice(spec: string, corrected: readonly LeftOut[]): Notice {
   const notice =
     corrected.length === 0
-      ? compose(`${specName(spec)} has no corrections any more`, () => ['The evidence and the target agree again.'])
-      : compose(`${specName(spec)} leaves ${plural(corrected.length, 'corrected record')} alone`, (medium) => [
+      ? compose(`${safeName(spec)} has no corrections any more`, () => ['The evidence and the target agree again.'])
+      : compose(`${safeName(spec)} leaves ${plural(corrected.length, 'corrected record')} alone`, (medium) => [
           listed(corrected, medium, ({ key, reason }) => `${medium.quote(literal(key))}: ${medium.quote(reason)}`),
           'Bring the evidence in line to settle this. To overwrite corrections, set `records.onCorrection: propose`.',
         ]);
-  return { ...notice, issue: { marker: `corrections-${specName(spec)}`, open: corrected.length > 0 } };
+  return { ...notice, issue: { marker: `corrections-${safeName(spec)}`, open: corrected.length > 0 } };
 }

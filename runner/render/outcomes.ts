@@ -22,10 +22,9 @@ export function writtenFields({ before, after, changed, read, status }: Outcome)
     const field: WrittenField = { name };
     if (before && (!after || changed.includes(name))) field.before = show(old, UNDECLARED);
     if (after) field.after = show(planned, UNDECLARED);
-    if (status !== 'verified' && found !== undefined && JSON.stringify(found) !== JSON.stringify(planned))
-      [field.after, field.read] = field.after
-        ? contrast(field.after, show(found, UNDECLARED))
-        : [undefined, show(found, UNDECLARED)];
+    if (status === 'verified' || found === undefined || JSON.stringify(found) === JSON.stringify(planned)) return field;
+    field.read = show(found, UNDECLARED);
+    if (field.after) [field.after, field.read] = contrast(field.after, field.read);
     return field;
   });
 }

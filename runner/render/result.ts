@@ -6,8 +6,7 @@ import { outcomeTable } from './outcomes.ts';
 import { code } from './text.ts';
 import { tallied, time } from './words.ts';
 
-export const RECOVERED =
-  'The run that claimed this plan left no result. A later run made this one by reading the target.';
+const RECOVERED = 'The run that claimed this plan left no result. A later run made this one by reading the target.';
 
 export function describeAuthority({ tier, approver, approvedAt }: Authority, print: (text: string) => string): string {
   if (!approver) return `Ran without approval, in the tier ${tier}`;

@@ -3,9 +3,9 @@ import type { Plan } from '../model/plan.ts';
 import { blocks, bullets, row, table, UNBOUNDED } from './markdown.ts';
 import { warning } from './plan/answers.ts';
 import { type Detail, operationSections } from './plan/operations.ts';
-import { attention, bindings, claim, deadline, headline, leftOut, terms } from './plan/sections.ts';
+import { attention, bindings, deadline, headline, leftOut, proposersClaim, terms } from './plan/sections.ts';
 import { code } from './text.ts';
-import { specName, time } from './words.ts';
+import { safeName, time } from './words.ts';
 
 const EVERYTHING: Detail = {
   room: { delete: UNBOUNDED, append: UNBOUNDED, create: UNBOUNDED, update: UNBOUNDED },
@@ -18,12 +18,12 @@ const EVERYTHING: Detail = {
  */
 export function renderReview(plan: Plan, hash: string): string {
   const page = blocks(
-    `# Plan ${shortId(hash)} for ${code(specName(plan.spec.name))}`,
+    `# Plan ${shortId(hash)} for ${code(safeName(plan.spec.name))}`,
     plan.spec.description && code(plan.spec.description),
     headline(plan),
     plan.tier === 'confirm' && deadline(plan),
     warning(plan, hash),
-    claim(plan),
+    proposersClaim(plan),
     '## Changes',
     attention(plan, UNBOUNDED),
     ...operationSections(plan, EVERYTHING),

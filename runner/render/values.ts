@@ -1,4 +1,5 @@
 import type { Value, Values } from '../model/data.ts';
+import { compareText } from '../model/order.ts';
 import type { Operation, PlanField } from '../model/plan.ts';
 import { valueAt } from '../model/record.ts';
 import type { OperationKind } from '../model/spec.ts';
@@ -60,7 +61,7 @@ export class Fields {
   /** In the spec's order. A name that the plan does not declare comes last, and is never hidden. */
   sorted(names: Iterable<string>): string[] {
     const rank = (name: string): number => this.#declared.get(name)?.rank ?? this.#declared.size;
-    return [...names].sort((a, b) => rank(a) - rank(b) || (a < b ? -1 : Number(a > b)));
+    return [...names].sort((a, b) => rank(a) - rank(b) || compareText(a, b));
   }
 
   isKey(name: string): boolean {

@@ -53,6 +53,6 @@ export function relative(instant: string, now: Date): string {
 }
 
 /** A spec's name for a title. Whatever a forged plan puts there, only a name's characters come through. */
-export function specName(name: string): string {
+export function safeName(name: string): string {
   return name.slice(0, 64).replace(/[^\w-]/g, '_');
 }

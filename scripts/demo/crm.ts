@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import jsonServer from 'json-server';
 
-export interface Contact {
+interface Contact {
   id: number;
   email: string;
   name: string;

@@ -18,16 +18,8 @@ async function prepare(folder: string, bin: string, crm: Crm): Promise<Sandbox> 
   await cp(new URL('crm.yaml', import.meta.url), join(sandbox.repository, 'specs/crm.yaml'));
   await cp(new URL('customers.csv', import.meta.url), join(sandbox.repository, 'data/customers.csv'));
   await sandbox.run('git', 'add', '.');
-  await sandbox.run(
-    'git',
-    '-c',
-    'user.name=you',
-    '-c',
-    'user.email=you@example.com',
-    'commit',
-    '-m',
-    'Add the CRM spec',
-  );
+  const author = ['-c', 'user.name=you', '-c', 'user.email=you@example.com'];
+  await sandbox.run('git', ...author, 'commit', '-m', 'Add the CRM spec');
   await sandbox.run(process.execPath, bin, 'init', '--approver', 'you', '--no-workflows', '--push');
   await sandbox.loadKeys();
   Object.assign(sandbox.env, crm.env, colors.isColorSupported ? { FORCE_COLOR: '1' } : {});

@@ -3,7 +3,7 @@ import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { OWN_FUNCTIONS } from '../../runner/model/cel/functions.ts';
-import { stringifyJson } from '../../runner/model/data.ts';
+import { stringifyJson } from '../../runner/model/exact-json.ts';
 import { compile } from '../../runner/model/expression.ts';
 import { FIELD_TYPES } from '../../runner/model/spec.ts';
 import { referenceFiles } from '../../scripts/reference.ts';

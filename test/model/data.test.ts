@@ -1,7 +1,7 @@
 import { Decimal } from 'decimal.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseJson, stringifyJson } from '../../runner/model/data.ts';
+import { parseJson, stringifyJson } from '../../runner/model/exact-json.ts';
 
 test.each([
   ['7', 7n],

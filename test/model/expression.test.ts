@@ -2,8 +2,8 @@ import { evaluate } from '@marcbachmann/cel-js';
 import { Decimal } from 'decimal.js';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseJson, stringifyJson } from '../../runner/model/data.ts';
 import { ValueError } from '../../runner/model/errors.ts';
+import { parseJson, stringifyJson } from '../../runner/model/exact-json.ts';
 import { compile, compileCondition } from '../../runner/model/expression.ts';
 
 const scope = parseJson(`{

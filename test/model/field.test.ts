@@ -2,7 +2,7 @@ import { Decimal } from 'decimal.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { canonical } from '../../runner/model/canonical.ts';
-import { parseJson, stringifyJson } from '../../runner/model/data.ts';
+import { parseJson, stringifyJson } from '../../runner/model/exact-json.ts';
 import { comparable, fromEvidence, fromTarget, isWellFormed, toData } from '../../runner/model/field.ts';
 
 const field = (type, more) => ({ name: 'x', value: 'row.x', type, ...more });

@@ -1,7 +1,7 @@
 import type { Colors } from 'picocolors/types.js';
 import type { PullLink } from '../../model/entry.ts';
 import { planBranch, planFolder, shortId } from '../../model/layout.ts';
-import { type Counts, countOperations } from '../../model/plan.ts';
+import { type Counts, countOperations, type LeftOut } from '../../model/plan.ts';
 import { inert } from '../../render/text.ts';
 import { effect, plural } from '../../render/words.ts';
 import { linkTo } from '../../stages/audit/announce.ts';
@@ -70,31 +70,27 @@ function offeredJson({ ref, plan: { tier, operations }, state, pull, isNew }: Of
 
 function describe({ account, proposed: { plans, leftOut, waiting } }: TakenTurn, colors: Colors): string[] {
   const name = colors.bold(account.spec);
+  const unlisted = leftOut.length - MOST_LISTED;
   const own = [
-    ...plans.map(
-      (offered) =>
-        `${name}: plan ${shortId(offered.ref.id)} (${effect(countOperations(offered.plan.operations))}) ${whereItStands(offered)}`,
-    ),
-    ...(waiting > 0 ? [`${name}: ${plural(waiting, 'newer change')} behind it`] : []),
-    ...leftOut
-      .slice(0, MOST_LISTED)
-      .map(
-        ({ key, cause, reason }) =>
-          `${name}: ${cause === 'cannot-undo' ? 'cannot fully undo' : 'left out'} ${inert(key)}: ${inert(reason)}`,
-      ),
-    ...(leftOut.length > MOST_LISTED
-      ? [`${name}: left out ${leftOut.length - MOST_LISTED} more; \`writepath plan\` lists them`]
-      : []),
-  ];
+    ...plans.map(describePlan),
+    ...(waiting > 0 ? [`${plural(waiting, 'newer change')} behind it`] : []),
+    ...leftOut.slice(0, MOST_LISTED).map(describeLeftOut),
+    ...(unlisted > 0 ? [`left out ${unlisted} more; \`writepath plan\` lists them`] : []),
+  ].map((line) => `${name}: ${line}`);
   const lines = accountLines(account, colors, own);
   return lines.length > 0 || account.failure ? lines : [`${name}: nothing to propose`];
 }
 
-function whereItStands({ ref, plan, state, pull, isNew }: Offered): string {
-  if (state === 'past') return 'was made for this request before';
-  if (state === 'approved')
-    return plan.tier === 'confirm'
-      ? 'is approved, and waits for `writepath apply`'
-      : `is queued as ${plan.tier}, for \`writepath apply\``;
-  return `${isNew ? 'waits' : 'still waits'} for approval: ${pull?.url ? inert(pull.url) : `writepath approve ${shortId(ref.id)}`}`;
+function describeLeftOut({ key, cause, reason }: LeftOut): string {
+  return `${cause === 'cannot-undo' ? 'cannot fully undo' : 'left out'} ${inert(key)}: ${inert(reason)}`;
+}
+
+function describePlan({ ref, plan: { tier, operations }, state, pull, isNew }: Offered): string {
+  const id = shortId(ref.id);
+  const subject = `plan ${id} (${effect(countOperations(operations))})`;
+  if (state === 'past') return `${subject} was made for this request before`;
+  if (tier !== 'confirm') return `${subject} is queued as ${tier}, for \`writepath apply\``;
+  if (state === 'approved') return `${subject} is approved, and waits for \`writepath apply\``;
+  const how = pull?.url ? inert(pull.url) : `writepath approve ${id}`;
+  return `${subject} ${isNew ? 'waits' : 'still waits'} for approval: ${how}`;
 }

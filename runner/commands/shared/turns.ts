@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Colors } from 'picocolors/types.js';
 import { specAt, specTextAt } from '../../config/committed.ts';
 import { parseSpec } from '../../config/spec.ts';
-import { readSpec, readText } from '../../config/work-tree.ts';
+import { readText } from '../../config/work-tree.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Spec } from '../../model/spec.ts';
 import { Account, attend } from '../../stages/audit/attend.ts';
@@ -71,11 +71,9 @@ async function checkWorkTree({ remote, root }: Run, name: string): Promise<void>
   const committed = await specTextAt(remote.repository, remote.tips.main, name);
   if (!committed) throw notPushed(name);
   const { file, text } = committed;
-  if (
-    existsSync(join(root, file)) &&
-    (readText(root, file) === text || readSpec(root, file).digest === parseSpec(file, text).digest)
-  )
-    return;
+  const local = existsSync(join(root, file)) ? readText(root, file) : undefined;
+  if (local === text) return;
+  if (local !== undefined && parseSpec(file, local).digest === parseSpec(file, text).digest) return;
   throw new InputError({
     file,
     message: "this spec differs from the one on origin's default branch",

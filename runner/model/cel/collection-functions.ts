@@ -4,7 +4,7 @@ import { calculate, isNumeric, type Numeric } from './arithmetic.ts';
 import { charge } from './cost.ts';
 import { mismatch } from './library.ts';
 import { compare, groupInto, identity } from './operators.ts';
-import { type Functions, type Overload, takes } from './signature.ts';
+import { type Functions, type Overload, takes } from './overload.ts';
 
 function walked<T>(list: T[]): T[] {
   charge(list.length);

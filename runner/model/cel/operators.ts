@@ -1,6 +1,7 @@
 import type { BinaryOperator } from '@marcbachmann/cel-js';
 import { isMap } from '../data.ts';
 import { ValueError } from '../errors.ts';
+import { compareText } from '../order.ts';
 import { PLAIN_NUMBER } from '../values/number.ts';
 import { kindOf } from '../values/spelling.ts';
 import { type ArithmeticOperator, calculate, compareNumbers, exact, isNumeric } from './arithmetic.ts';
@@ -27,7 +28,7 @@ function textEquals(text: string, other: unknown): boolean {
   return false;
 }
 
-export function equals(a: unknown, b: unknown): boolean {
+function equals(a: unknown, b: unknown): boolean {
   if (typeof a === 'string') return textEquals(a, b);
   if (typeof b === 'string') return textEquals(b, a);
   if (a === b) return true;
@@ -47,7 +48,7 @@ export function compare(a: unknown, b: unknown, name: string): number {
   if (isNumeric(a) && isNumeric(b)) return compareNumbers(a, b);
   if (typeof a === 'string' && typeof b === 'string') {
     chargeText(Math.min(a.length, b.length));
-    return a < b ? -1 : Number(a > b);
+    return compareText(a, b);
   }
   if (Array.isArray(a) && Array.isArray(b)) {
     charge(a.length);

@@ -1,14 +1,15 @@
 import { Decimal } from 'decimal.js';
-import { type Data, isDecimal, parseJson, stringifyJson } from '../data.ts';
+import { type Data, isDecimal } from '../data.ts';
 import { ValueError } from '../errors.ts';
+import { parseJson, stringifyJson } from '../exact-json.ts';
 import { readInstant } from '../values/date.ts';
 import { readInteger, readNumber } from '../values/number.ts';
 import type { Spelling } from '../values/spelling.ts';
 import { calculate, compareNumbers, exact, round } from './arithmetic.ts';
 import { charge, chargeText, chargeWalk } from './cost.ts';
 import { standard } from './library.ts';
+import { type Functions, takes } from './overload.ts';
 import { captures, matches } from './regex.ts';
-import { type Functions, takes } from './signature.ts';
 import { ambient } from './spelling.ts';
 
 function withMark(mark: string): Spelling {

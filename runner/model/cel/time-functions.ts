@@ -1,18 +1,12 @@
-import { ValueError } from '../errors.ts';
 import { DAY, HOUR } from '../time.ts';
 import { readDate, readInstant, writtenDay } from '../values/date.ts';
-import { dayOf, isTimeZone, wallClock } from '../values/zone.ts';
+import { checkedZone, dayOf, wallClock } from '../values/zone.ts';
 import { calculate } from './arithmetic.ts';
 import { charge } from './cost.ts';
-import { type Functions, type Overload, takes } from './signature.ts';
+import { type Functions, type Overload, takes } from './overload.ts';
 import { ambient } from './spelling.ts';
 
 type Time = Date | string;
-
-export function checkedZone(zone: string): string {
-  if (isTimeZone(zone)) return zone;
-  throw new ValueError('the time zone is unknown', 'use an IANA name, such as Europe/Berlin or UTC');
-}
 
 function instant(time: Time, zone?: string): Date {
   charge(10);

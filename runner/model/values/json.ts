@@ -1,5 +1,6 @@
 import { Decimal } from 'decimal.js';
 import { type Data, isMap, isWritable, MAX_NESTING, type Value } from '../data.ts';
+import { compareText } from '../order.ts';
 import { readInstant } from './date.ts';
 import { PLAIN_NUMBER, readNumber } from './number.ts';
 import { kindOf, Misfit } from './spelling.ts';
@@ -41,7 +42,7 @@ export function jsonForm(data: Data, origin: 'wanted' | 'live', depth = 0): Valu
   if (!isMap(data)) throw new Misfit(`is ${kindOf(data)}`, 'turn it into text or a number');
   const entries = Object.entries(data);
   if (origin === 'live' && entries.some(([key]) => BROKEN.test(key))) {
-    const pairs = entries.sort(([a], [b]) => (a < b ? -1 : 1));
+    const pairs = entries.sort(([a], [b]) => compareText(a, b));
     return { $text: JSON.stringify(jsonForm(pairs, origin, depth + 1)) };
   }
   return Object.fromEntries(

@@ -1,4 +1,5 @@
 import { type Data, isMap, type Value } from '../data.ts';
+import { compareText } from '../order.ts';
 import type { Field, FieldType } from '../spec.ts';
 import { readDate, readInstant } from './date.ts';
 import { checkedText, jsonForm } from './json.ts';
@@ -50,7 +51,7 @@ function readSet(data: Data, field: Field): Value[] {
     const identity = typeof value === 'string' ? `"${folded(field, value)}` : JSON.stringify(value);
     if (!members.has(identity)) members.set(identity, value);
   }
-  const sorted = [...members].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, value]) => value);
+  const sorted = [...members].sort(([a], [b]) => compareText(a, b)).map(([, value]) => value);
   const numbers = sorted.filter((value) => typeof value === 'number').sort((a, b) => a - b);
   return [...numbers, ...sorted.filter((value) => typeof value !== 'number')];
 }

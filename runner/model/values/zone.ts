@@ -9,13 +9,17 @@ interface Zone {
 
 const zones = new Map<string, Zone>();
 
+function unknownZone(): ValueError {
+  return new ValueError('the time zone is unknown', 'use an IANA name, such as Europe/Berlin or UTC');
+}
+
 function zoneNamed(timeZone: string): Zone {
   let zone = zones.get(timeZone);
   if (zone) return zone;
   try {
     zone = { format: new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' }), midnights: new Map() };
   } catch {
-    throw new ValueError('the time zone is unknown', 'use an IANA name, such as Europe/Berlin or UTC');
+    throw unknownZone();
   }
   zones.set(timeZone, zone);
   return zone;
@@ -28,6 +32,11 @@ export function isTimeZone(name: string): boolean {
   } catch {
     return false;
   }
+}
+
+export function checkedZone(name: string): string {
+  if (isTimeZone(name)) return name;
+  throw unknownZone();
 }
 
 function askOffset({ format }: Zone, instant: number): number {

@@ -1,3 +1,4 @@
+import { compareText } from '../../model/order.ts';
 import { countOperations, type LeftOut, type Operation, type Plan } from '../../model/plan.ts';
 import type { Trust } from '../../model/spec.ts';
 import { blocks, bullets, fit, more, type Part, type Room, row, sentences, table } from '../markdown.ts';
@@ -30,7 +31,7 @@ export function untrusted({ evidence }: Pick<Plan, 'evidence'>): Part {
   return authors.size > 0 && `Untrusted input from ${[...authors].sort().join(' and ')} shaped these values.`;
 }
 
-export function claim({ request }: Plan, limit?: number): Part {
+export function proposersClaim({ request }: Plan, limit?: number): Part {
   const { by, reason, undoes } = request;
   const said = sentences(by && `asked by ${code(by, limit)}`, reason && `because ${code(reason, limit && 3 * limit)}`);
   return sentences(undoes && `It undoes plan ${code(undoes)}.`, said && `The proposer's claim, unchecked: ${said}.`);
@@ -72,7 +73,7 @@ export function leftOut({ leftOut: all }: Plan, room: Room, limit?: number): Par
 }
 
 export function bindings({ target }: Plan, room: Room, limit?: number): Part {
-  const bound = Object.entries(target.bound ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  const bound = Object.entries(target.bound ?? {}).sort(([a], [b]) => compareText(a, b));
   const shown = fit(bound, room, ([name, value]) => `${code(name, limit)} = ${code(literal(value), limit)}`);
   return bound.length > 0 && sentences(`Bound settings: ${shown.join(', ')}.`, more(bound, shown, IN_REVIEW));
 }

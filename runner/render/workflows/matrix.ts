@@ -1,3 +1,4 @@
+import { compareText } from '../../model/order.ts';
 import { KEY_OF, type Role, type Settings } from '../../model/settings.ts';
 import type { Spec } from '../../model/spec.ts';
 import { environmentOf, type Needs, needsOf } from './needs.ts';
@@ -31,7 +32,7 @@ export const FORGE_PERMISSIONS = { contents: 'write', issues: 'write', 'pull-req
 export function groupsOf(role: Role, { specs, settings }: WorkflowInput): Group[] {
   const groups: Group[] = [];
   const filling = new Map<string, Group>();
-  for (const spec of specs.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+  for (const spec of specs.toSorted((a, b) => compareText(a.name, b.name))) {
     const needs = needsOf(role, [spec], settings);
     const history =
       role === 'plan' &&

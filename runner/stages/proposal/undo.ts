@@ -7,7 +7,8 @@ import { compareOperations, type EvidenceStamp, type LeftOut, type Operation, ty
 import { Policy } from '../../model/policy.ts';
 import { dataOf } from '../../model/record.ts';
 import { refuse } from '../../model/refusal.ts';
-import type { Spec, Trust } from '../../model/spec.ts';
+import type { Spec } from '../../model/spec.ts';
+import { trustOf } from '../../model/spec-defaults.ts';
 import type { Window } from '../../model/time.ts';
 import { windowAt } from '../../model/window.ts';
 import { readTarget } from '../evidence/index.ts';
@@ -91,12 +92,12 @@ function inverseOf(
 
 /** An undo reads no source: its values stem from the evidence of the plan that it undoes. */
 function inheritedStamps(spec: Spec, plan: Plan): EvidenceStamp[] {
-  return Object.entries(spec.document.evidence).map(([name, { type, trust = 'machine' }]) => ({
+  return Object.entries(spec.document.evidence).map(([name, source]) => ({
     digest: '0'.repeat(64),
     readAt: plan.createdAt,
     ...plan.evidence.find((stamp) => stamp.name === name),
     name,
-    type,
-    trust: trust as Trust,
+    type: source.type,
+    trust: trustOf(source),
   }));
 }

@@ -3,8 +3,9 @@ import type { ErrorObject, ValidateFunction } from 'ajv';
 import { Decimal } from 'decimal.js';
 import { canonical } from '../../../model/canonical.ts';
 import { schemaPattern } from '../../../model/cel/regex.ts';
-import { type Data, isMap, parseJson, stringifyJson } from '../../../model/data.ts';
+import { type Data, isMap } from '../../../model/data.ts';
 import { InputError, ValueError } from '../../../model/errors.ts';
+import { parseJson, stringifyJson } from '../../../model/exact-json.ts';
 import { MOST, tooDeep } from './limits.ts';
 import type { Path, Tree } from './tree.ts';
 

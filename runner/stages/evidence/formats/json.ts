@@ -1,5 +1,5 @@
-import { JsonLimitError, parseJson } from '../../../model/data.ts';
 import { InputError, messageOf } from '../../../model/errors.ts';
+import { JsonLimitError, parseJson } from '../../../model/exact-json.ts';
 import { lineCounter } from './text.ts';
 import type { Path, Tree } from './tree.ts';
 

@@ -8,8 +8,9 @@ import {
   type ScalarEvent,
   YAMLException,
 } from 'js-yaml';
-import { type Data, isMap, parseJson } from '../../../model/data.ts';
+import { type Data, isMap } from '../../../model/data.ts';
 import { InputError } from '../../../model/errors.ts';
+import { parseJson } from '../../../model/exact-json.ts';
 import { MOST, occursMoreThan, tooDeep, tooMany } from './limits.ts';
 import { lineCounter } from './text.ts';
 import type { Path, Tree } from './tree.ts';

@@ -1,7 +1,8 @@
 import { extname } from 'node:path';
 import { sha256 } from '../../../model/canonical.ts';
-import { type Data, stringifyJson } from '../../../model/data.ts';
+import type { Data } from '../../../model/data.ts';
 import { InputError, messageOf, ValueError } from '../../../model/errors.ts';
+import { stringifyJson } from '../../../model/exact-json.ts';
 import { type Infer, object } from '../../../model/schema.ts';
 import { type Reading, type Source, type SourceConnection, sourceProperties } from '../../../model/source.ts';
 import { membersIn, mentionsOf } from '../formats/header.ts';
