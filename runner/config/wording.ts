@@ -36,7 +36,7 @@ export function nameOf(path: Path): string {
   return name ? `\`${name.slice(1)}\`` : 'the file';
 }
 
-export function expected(shape: Shape): string {
+function expected(shape: Shape): string {
   if (shape.anyOf) return [...new Set(shape.anyOf.map(expected))].join(' or ');
   if (shape.enum)
     return `one of ${shape.enum.map((value) => (/^[\w.-]{2,}$/.test(value) ? value : JSON.stringify(value))).join(', ')}`;

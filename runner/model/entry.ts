@@ -121,7 +121,7 @@ export interface MergedPlan extends PlanRef {
 }
 
 /** Records that someone changed in the target and that the planner leaves alone. It lists the first few keys. */
-export interface Corrections {
+interface Corrections {
   kind: 'corrections';
   count: number;
   keys: string[];

@@ -10,7 +10,7 @@ import { hasSensitive } from './sensitive.ts';
 import { type Spec, TIERS, type Tier } from './spec.ts';
 import type { Window } from './time.ts';
 
-export interface Objection {
+interface Objection {
   cause: 'vetoed' | 'not-allowed' | 'rule-failed';
   reason: string;
   /** The condition that decided looks at the live record, so it may have held when the plan was made. */

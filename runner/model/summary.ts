@@ -21,7 +21,7 @@ import { DAY, later } from './time.ts';
 export type Tally = Record<OutcomeStatus, number>;
 
 /** A plan with outcomes that nothing has closed yet. */
-export interface Finding {
+interface Finding {
   plan: PlanRef;
   pull?: PullLink;
   since: string;

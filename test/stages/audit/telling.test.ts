@@ -89,3 +89,11 @@ test('broken settings leave a refusal on the ledger', async () => {
   const { lines, tampering } = await world.log();
   expect([lines.filter(({ event }) => event === 'refusal').length, tampering]).toEqual([2, []]);
 });
+
+test('broken settings are recorded for a spec that is named by its path', async () => {
+  const world = await contactsWorld();
+  await world.propose();
+  await world.push({ 'writepath.yaml': 'version: 1\nforge: 5\n' });
+  const propose = async () => (await world.run(['propose', 'specs/contacts.yaml', '--only-new'])).code;
+  expect([await propose(), await propose()]).toEqual([2, 0]);
+});
