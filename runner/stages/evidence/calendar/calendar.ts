@@ -5,7 +5,7 @@ import { InputError, messageOf, ValueError } from '../../../model/errors.ts';
 import type { Reading } from '../../../model/source.ts';
 import { DAY } from '../../../model/time.ts';
 import { dayOf } from '../../../model/values/zone.ts';
-import { MOST, tooMany } from '../formats/limits.ts';
+import { MOST, tooDeep, tooMany } from '../formats/limits.ts';
 import { lineCounter } from '../formats/text.ts';
 import type { Period } from '../sources/period.ts';
 import { type Component, invalidTime, misspeltTimeIn, propertiesOf, type Time, textOf, timesOf } from './component.ts';
@@ -20,6 +20,7 @@ interface Event {
 }
 
 export function readCalendar(file: string, text: string, period: Period): Omit<Reading, 'digest'> {
+  checkSize(file, text);
   const calendars = parse(file, text);
   checkTimes(file, text);
   const context = contextFor(file, calendars, period);
@@ -46,7 +47,7 @@ export function readCalendar(file: string, text: string, period: Period): Omit<R
       const occurrences = occurrencesOf(event.component, overrides.get(event.uid) ?? [], context);
       for (const row of toRows(event.component, event.uid, occurrences, period.timezone)) {
         if (rows.has(row.id)) throw new ValueError('another event has the same UID', 'give each event its own');
-        if (rows.set(row.id, row).size > MOST.occurrences) throw tooMany(file, 'occurrences', MOST.occurrences);
+        if (rows.set(row.id, row).size > MOST.occurrences) throw context.tooMany();
         lines.set(row, event.line);
       }
     });
@@ -56,6 +57,17 @@ export function readCalendar(file: string, text: string, period: Period): Omit<R
     columns: COLUMNS,
     placeOf: (row) => (lines.has(row) ? { file, line: lines.get(row) } : undefined),
   };
+}
+
+/** Ahead of ical.js, which nests without end, and takes quadratic time over the parameters of a line. */
+function checkSize(file: string, text: string): void {
+  let [depth, parameters] = [0, 0];
+  for (const [part, begin, end] of text.matchAll(/\n(?![ \t])(?:(BEGIN:)|(END:))?|(?<!\\);[\w-]+=/gi)) {
+    parameters = part.startsWith(';') ? parameters + 1 : 0;
+    if (parameters > MOST.parameters) throw tooMany(file, 'parameters in one line', MOST.parameters);
+    if (end) depth--;
+    if (begin && ++depth >= MOST.depth) throw tooDeep(file);
+  }
 }
 
 function parse(file: string, text: string): Component[] {
@@ -95,6 +107,7 @@ function contextFor(file: string, calendars: readonly Component[], { from, to, t
     from: home(Date.parse(from)),
     to: home(Date.parse(to) + DAY),
     spend,
+    tooMany: () => tooMany(file, 'occurrences', MOST.occurrences),
     instantOf({ wall, isDate, zone = floating }) {
       return (isDate || zone === undefined ? home : zoneNamed(zone))(wall);
     },

@@ -1,6 +1,7 @@
 import { ValueError } from '../../../model/errors.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../model/time.ts';
 import { dayOf } from '../../../model/values/zone.ts';
+import { MOST } from '../formats/limits.ts';
 import { type Component, parseTime, propertiesOf, type Time, textOf, timesOf } from './component.ts';
 import { expand, type Rule } from './rule.ts';
 
@@ -10,6 +11,7 @@ export interface Context {
   to: number;
   instantOf(time: Time): number;
   spend(days: number): void;
+  tooMany(): Error;
 }
 
 export interface Occurrence {
@@ -45,6 +47,7 @@ export function occurrencesOf(event: Component, overrides: readonly Time[], cont
     ...rules.flatMap((rule) => ruleStarts(rule, first, from - roughly - ROOM, context)),
   ].filter(near);
   if (starts.length === 0) return [];
+  if (starts.length > MOST.occurrences) throw context.tooMany();
   if (propertiesOf(event, 'exrule').length > 0)
     throw new ValueError('EXRULE is not supported', 'list the dates in EXDATE');
 

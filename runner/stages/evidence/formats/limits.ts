@@ -20,6 +20,8 @@ export const MOST = {
   /** Dates that a calendar's rules are tried on. */
   recurrences: 2_000_000,
   occurrences: 100_000,
+  /** Of one property in a calendar. */
+  parameters: 1000,
   /** Mistakes that are listed for one file. */
   mistakes: 50,
 } as const;

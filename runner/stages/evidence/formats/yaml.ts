@@ -52,6 +52,8 @@ function fromPlain(text: string): Data {
 /** Turns the parser's flat events into data, and remembers where each part stood. */
 class Builder {
   readonly #anchors = new Map<string, { data: Data; size: number; height: number }>();
+  /** In `name: &Co Ltd`, the first word is an anchor. The sign of that is that no alias names it. */
+  readonly #idleAnchors = new Map<string, number>();
   readonly #offsets = new Map<Data, Map<string, number>>();
   readonly #lineOf;
   #next = 0;
@@ -79,6 +81,7 @@ class Builder {
         this.#refuse('a second document starts here', 'join them into one list', start);
       found ??= data;
     }
+    for (const [name, offset] of this.#idleAnchors) this.#refuse(`\`&${name}\` reads as an anchor`, QUOTE, offset);
     this.events.length = 0;
     return found;
   }
@@ -118,6 +121,8 @@ class Builder {
       event.type === EVENT_ID.SCALAR
         ? this.#scalar(event, tag)
         : this.#collection(event.type === EVENT_ID.MAPPING, depth + 1);
+    if (anchor && event.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN)
+      this.#idleAnchors.set(anchor, event.anchorStart);
     if (anchor) this.#anchors.set(anchor, { data, size: this.#size - size, height: this.#deepest - depth });
     this.#deepest = Math.max(this.#deepest, deepest);
     return data;
@@ -125,6 +130,7 @@ class Builder {
 
   #alias(name: string, depth: number): Data {
     const { data, size, height } = this.#anchors.get(name) ?? this.#refuse(`no anchor ends before *${name}`, QUOTE);
+    this.#idleAnchors.delete(name);
     this.#size += size;
     this.#aliased += size;
     this.#deepest = Math.max(this.#deepest, depth + height);

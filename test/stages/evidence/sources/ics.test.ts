@@ -136,6 +136,8 @@ test.each([
   ['a rule by seconds', calendar(event('DTSTART:20260324T090000Z | RRULE:FREQ=SECONDLY')), /FREQ=SECONDLY/],
   ['a changed range', calendar(event('RECURRENCE-ID;RANGE=THISANDFUTURE:20260105T080000Z')), /THISANDFUTURE/],
   ['one UID twice', calendar(event('DTSTART:20260324T090000Z'), event('DTSTART:20260325T090000Z')), /^7: .*same UID/],
+  ['deep nesting', calendar('BEGIN:X\n'.repeat(100)), /deeper than 100/],
+  ['endless parameters', calendar(event(`SUMMARY${';A=b'.repeat(1001)}:x`)), /1,000 parameters/],
   ['endless rules', calendar(...[...'abcdef'].map((uid) => event(endless, uid))), /limit of 2,000,000 days/],
 ])('%s is refused', async (_, text, message) => {
   expect(await refusal(read('ics', text))).toMatch(message);

@@ -55,6 +55,7 @@ test.each([
   ['yaml', 'a comma in a value', '- { a: 1 }\n- { name: Lovelace, Ada }\n', /^2: .*key without a value.*comma/],
   ['yaml', 'a decimal comma', '{ price: 1,5, n: 1 }', /^1: .*key without a value/],
   ['yaml', 'no space after a colon', '{ a: 1, zip:2 }', /^1: .*space after each colon/],
+  ['yaml', 'text that reads as an anchor', 'a: &x 1\nb: *x\nname: &Co Ltd\n', /^3: `&Co` reads as an anchor/],
   ['yaml', 'curly quotes', 'a: 1\nzip: “01067”\n', /^2: curly quotes/],
   ['yaml', 'an item that is indented too far', '- a\n  - b\n', /^1: .*indented too far/],
   ['yaml', 'too many values', `[${'1,'.repeat(2_000_001)}]`, /2,000,000 lines, commas/],
