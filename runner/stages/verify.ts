@@ -38,7 +38,7 @@ export async function readBack(
   const deadline = clock.monotonic() + spec.verifyWithin;
   const sightings = new Map<string, Sighting>();
   let unmatched = operations;
-  for (let round = 0; unmatched.length > 0; round++) {
+  for (let round = 0; ; round++) {
     try {
       const live = round === 0 && first ? first : await readLive(readback, unmatched);
       for (const operation of unmatched) sightings.set(operation.key, sight(readback, live, operation, true));
@@ -49,10 +49,9 @@ export async function readBack(
     }
     unmatched = unmatched.filter(({ key }) => !sightings.get(key)?.matches);
     const left = deadline - clock.monotonic();
-    if (unmatched.length === 0 || left <= 0 || signal.aborted) break;
+    if (unmatched.length === 0 || left <= 0 || signal.aborted) return sightings;
     await clock.sleep(Math.min(FIRST_PAUSE * 2 ** round, left), signal);
   }
-  return sightings;
 }
 
 /** One read of these operations' records, with the read identity. Throws when it fails. */
@@ -97,18 +96,18 @@ function compare(live: Live, record: LiveRecord, { op, key, after, changed }: Op
   const values = live.valuesOf(record);
   const hasKey = keyOf(spec, values) === key;
   const written = spec.fields.filter((field) => changed.includes(field.name));
-  const differing = differingFields(spec.fields, after, values);
+  const differing = differingFields(isWhole && hasKey && op === 'update' ? spec.fields : written, after, values);
   const wrong = differing.filter((field) => written.includes(field));
-  const upset = isWhole && hasKey && op === 'update' ? differing.filter((field) => !written.includes(field)) : [];
 
   const read: Values = {};
-  for (const { name, sensitive } of [...written, ...upset]) if (!sensitive) read[name] = valueAt(values, name) ?? null;
+  for (const { name, sensitive } of [...written, ...differing])
+    if (!sensitive) read[name] = valueAt(values, name) ?? null;
   const mismatch = (reason: string): Sighting => ({ matches: false, id: record.id, read, reason });
 
   // The next run would not see such a record, and would want to create it again.
   if (op === 'create' && !record.inScope) return mismatch('the new record lies outside `records.scope`');
   if (wrong.length > 0 || !hasKey) return mismatch(`the target holds another value for ${namesOf(wrong) || 'the key'}`);
-  if (upset.length > 0) return mismatch(`${namesOf(upset)} changed too, which the plan did not ask for`);
+  if (differing.length > 0) return mismatch(`${namesOf(differing)} changed too, which the plan did not ask for`);
   return { matches: true, id: record.id, read };
 }
 

@@ -41,11 +41,6 @@ runner/stages/gate/authorization.ts:
     mutants:
       - id === undefined -> false
 
-runner/stages/gate/clearance.ts:
-  - why: Saves time only. The plan's own operations are covered by its hash.
-    mutants:
-      - operations === signed.plan.operations -> false
-
 runner/stages/gate/orders.ts:
   - why: For the compiler. A split gives at least one part.
     mutants:
@@ -60,6 +55,14 @@ runner/stages/gate/orders.ts:
     mutants:
       - drop.length > 0 -> true
       - drop.length > 0 -> drop.length >= 0
+
+runner/stages/gate/payload.ts:
+  - why: For the compiler. No record has the id undefined.
+    mutants:
+      - write.id === undefined -> false
+  - why: Saves time only. The plan's own operations are covered by its hash.
+    mutants:
+      - "this.#operations === this.#signed.plan.operations -> false"
 
 runner/stages/gate/shape.ts:
   - why: Operations that sort alike have one key, which is refused as repeated.
@@ -86,31 +89,35 @@ runner/stages/apply/execute.ts:
   - why: An append is compared with no live record, and the filler has no key.
     mutants:
       - '[] -> ["Stryker was here"]'
+
+runner/stages/apply/withdrawal.ts:
   - why: Saves time only. One commit has one object at a path.
     mutants:
       - main !== since -> true
 
 runner/stages/apply/index.ts:
-  - why: An instant sorts before a day exactly when its own day does.
+  - why: No instant is spelled like a day.
     mutants:
-      - at.slice(0, 10) -> at
+      - at < today -> at <= today
 
 runner/stages/apply/waves.ts:
-  - why: An append is compared with no live record, and the filler has no key.
+  - why: Saves time only. The gate has found the other records unchanged on the same read.
     mutants:
-      - '[] -> ["Stryker was here"]'
+      - operations.filter((operation) => clearance.maySkip(operation… -> operations
+  - why: For the compiler. Each sent operation has a fate.
+    mutants:
+      - this.fates.get(key)?.status -> this.fates.get(key).status
   - why: Any answer that is not accepted, failed or stale counts as unknown.
     mutants:
       - '''unknown'' -> ""'
 
 runner/stages/verify.ts:
-  - why: For the compiler. Each operation has an address and a sighting, and a record has values and an id.
+  - why: For the compiler. Each operation has a sighting.
     mutants:
       - sightings.get(key)?.matches -> sightings.get(key).matches
-      - addresses[index]?.token -> addresses[index].token
-      - id === undefined -> false
-      - values !== undefined -> true
-      - "!record || !values -> !record && !values"
+  - why: No operation looks at this read, and the filler has no key.
+    mutants:
+      - '[] -> ["Stryker was here"]'
   - why: Cannot be reached. It makes a new kind of operation a compile error here.
     mutants:
       - "default: return op satisfies never; -> default:"

@@ -62,10 +62,10 @@ export class Lookout {
     return this.last;
   }
 
-  /** Where a large read takes the target's whole list, one list then does for both waves. */
+  /** Reads `sent` back. If `next` will need a read, one does for both, since each might take the target's whole list. */
   async after(sent: readonly Operation[], next: readonly Operation[]): Promise<Map<string, Sighting>> {
     const isShared = this.#readsAhead && sent.length > 0 && next.length > 0 && !this.#serves(next);
-    // The trouble may lie with the next wave's records, so the readback then makes a read of its own.
+    // A failure may lie with the next wave's records, so the readback then makes a read of its own.
     const shared = isShared ? await this.#read([...sent, ...next]).catch(() => undefined) : undefined;
     if (isShared) this.#readsAhead = shared !== undefined && isQuick(shared);
     if (shared) this.#held = heldFor(next, shared);

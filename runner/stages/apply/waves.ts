@@ -66,11 +66,9 @@ export class Waves {
     const answers = await this.#send(this.#undone(wave), snapshot);
     const sent = this.#takeAnswers(wave, answers);
     const rest = this.#undone(operations);
-
-    // A wave is no larger than what can start within the life of one read, or reading it would be wasted.
     const done = operations.length - rest.length;
-    const fitting = 1 + Math.floor((done * lifeOf(snapshot)) / Math.max(clock.monotonic() - startedAt, 1));
-    const grown = Math.min(Math.max(done, 1) * GROWTH, fitting);
+    const grown = grownSize(done, clock.monotonic() - startedAt, snapshot);
+
     const next = rest.length === 0 || this.#mustStop() ? [] : rest.slice(0, grown);
     const [withdrawn] = await Promise.all([
       next.length > 0 ? this.writing.withdrawal() : undefined,
@@ -154,4 +152,10 @@ export class Waves {
         this.stop ??= { cause: 'mismatch', reason: `${key} did not read back as written` };
     }
   }
+}
+
+/** No larger than what can start within the life of one read, at the last wave's pace, or reading it would be wasted. */
+function grownSize(done: number, took: number, snapshot: Snapshot): number {
+  const fitting = 1 + Math.floor((done * lifeOf(snapshot)) / Math.max(took, 1));
+  return Math.min(Math.max(done, 1) * GROWTH, fitting);
 }

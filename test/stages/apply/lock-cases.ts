@@ -71,12 +71,22 @@ describe('a sweep', () => {
   test('applies a plan once, does not read the spec when idle, and gives a digest on the next day', async () => {
     const job = await queued({ claimed: false });
     await job.sweep();
+    job.clock.elapsed += MINUTE;
     await job.sweep(() => Promise.reject(new Error('the spec was read')));
     expect([job.table.waves.flat(), (await job.kinds()).at(-1)]).toEqual([['a', 'b'], 'result']);
     job.clock.elapsed += DAY;
     await job.rival('apply', [{ ...job.account.results[0], outcomes: [] }]);
     await job.sweep();
     expect((await job.kinds()).at(-1)).toBe('digest');
+  });
+
+  test('lets a plan wait while its spec is gone, and ends it once its record has changed', async () => {
+    const job = await queued({ claimed: false });
+    await job.sweep(async () => undefined);
+    job.table.rows.delete('b');
+    await job.sweep();
+    expect(job.account.refusals).toMatchObject([{ code: 'spec-gone' }, { code: 'stale' }]);
+    expect([job.table.waves, await job.kinds()]).toEqual([[], ['proposal', 'swept', 'refusal', 'end']]);
   });
 
   test('says nothing of a finding that one of its own results has closed', async () => {

@@ -27,6 +27,15 @@ describe('the read that a write relies on', () => {
     expect([statuses, table.waves]).toEqual([['skipped', 'verified'], [['k11']]]);
   });
 
+  test('is made for a wave that the last one covers only in part', async () => {
+    const arrange = ({ table }) => {
+      const write = table.write.bind(table);
+      table.write = (wave) => write(table.waves.length === 1 ? { ...wave, writes: wave.writes.slice(0, 1) } : wave);
+    };
+    const { sizes, statuses } = await send(updates(12), arrange, {}, { listTime: 4001 });
+    expect([sizes, statuses]).toEqual([[1, 1, 10], Array(12).fill('verified')]);
+  });
+
   test('is not made for an append', async () => {
     const { table } = await send([append('m'), append('n')], ({ clock }) => clock.sleep(4001), APPENDING);
     expect(table.reads).toEqual([['m'], ['n']]);
@@ -94,11 +103,18 @@ describe('a readback', () => {
     expect([sizesOf(sent), sent.statuses]).toEqual([sizes, Array(12).fill('verified')]);
   });
 
-  test('nor after a signal, nor where there is nothing to read back', async () => {
+  test('nor after a signal, when a read that fails is the last one', async () => {
     const stopped = await sendLate(({ table, controller }) => {
-      table.answer = (write) => table.store(write, controller.abort());
+      table.answer = (write) => {
+        controller.abort();
+        table.beforeRead = () => Promise.reject(new OutageError('target', 'it is down'));
+        return table.store(write);
+      };
     });
     expect(sizesOf(stopped)).toEqual([1, 1]);
+  });
+
+  test('is not made where nothing was written, so the next wave reads only its own records', async () => {
     const failed = await sendLate(({ answers }) => answers({ status: 'failed', reason: 'no' }));
     expect(sizesOf(failed).slice(0, 2)).toEqual([1, 1]);
   });

@@ -57,6 +57,16 @@ describe('waves', () => {
     expect([table.waves, table.reads]).toEqual([[['k10']], [['k10']]]);
   });
 
+  test('are not stopped by a signal during the last write', async () => {
+    const { statuses, stop } = await send(updates(1), ({ table, controller }) => {
+      table.answer = (write) => {
+        controller.abort();
+        return table.store(write);
+      };
+    });
+    expect([statuses, stop]).toEqual([['verified'], undefined]);
+  });
+
   test('may start at the last moment', async () => {
     expect((await send(updates(1), ({ clock }) => clock.sleep(60_000))).statuses).toEqual(['verified']);
   });

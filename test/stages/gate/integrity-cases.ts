@@ -54,6 +54,14 @@ describe('rule 4', () => {
     expect(codeOf({}, ({ arrival }) => spoil(arrival))).toBe('files-differ');
   });
 
+  test("refuses a fourth file in the plan's own folder", () => {
+    const spoil = ({ arrival: { commits, files, merge } }) => {
+      for (const list of [commits[0].changes, files, merge.files])
+        list.push({ ...list[0], path: `${list[0].path}.bak` });
+    };
+    expect(codeOf({}, spoil)).toBe('files-differ');
+  });
+
   test('does not judge the files of a pull request that may not be the one', () => {
     expect(checkFiles(factsWith({ merge: { landing: 'unknown', files: [] } }))).toBeUndefined();
   });
