@@ -104,9 +104,10 @@ describe('a readback', () => {
   });
 
   test('nor after a signal, when a read that fails is the last one', async () => {
-    const stopped = await sendLate(({ table, controller }) => {
+    const stopped = await sendLate(({ table, clock, controller }) => {
       table.answer = (write) => {
         controller.abort();
+        clock.elapsed += 5000;
         table.beforeRead = () => Promise.reject(new OutageError('target', 'it is down'));
         return table.store(write);
       };
