@@ -1,10 +1,9 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
     globalSetup: ['test/support/build-once.ts'],
-    // The default keeps one core free, which is half of a small machine.
-    maxWorkers: '100%',
     projects: [
       {
         test: {
@@ -13,9 +12,27 @@ export default defineConfig({
           exclude: ['test/live/**'],
           testTimeout: 180_000,
           hookTimeout: 180_000,
+          // A worker often waits for git.
+          maxWorkers: availableParallelism() + 1,
+          // The runner is loaded once for each worker, so a test must put back what it changes in a module.
+          isolate: false,
+          unstubEnvs: true,
+          // Little code here runs long enough to repay the optimizing compiler or the collector's threads.
+          execArgv: ['--no-opt', '--single-threaded-gc', '--min-semi-space-size=32'],
+          // Starting git forks the worker, at a cost that grows with the memory that glibc holds on to.
+          env: { MALLOC_MMAP_THRESHOLD_: '32768', MALLOC_TRIM_THRESHOLD_: '65536' },
         },
       },
-      { test: { name: 'live', include: ['test/live/**/*.test.ts'], testTimeout: 400_000, hookTimeout: 300_000 } },
+      {
+        test: {
+          name: 'live',
+          include: ['test/live/**/*.test.ts'],
+          testTimeout: 400_000,
+          hookTimeout: 300_000,
+          maxWorkers: '100%',
+          sequence: { groupOrder: 1 },
+        },
+      },
     ],
   },
 });

@@ -1,3 +1,4 @@
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import pg from 'pg';
@@ -21,19 +22,18 @@ export function databaseAt(url: string) {
 
 export type Database = ReturnType<typeof databaseAt> & { stop(): Promise<void> };
 
+/** In a process of its own, since its memory would make each later `fork` of the test's process slow. */
 export async function startPglite(): Promise<Database> {
-  const [{ PGlite }, { PGLiteSocketServer }] = await Promise.all([
-    import('@electric-sql/pglite'),
-    import('@electric-sql/pglite-socket'),
-  ]);
-  const db = await PGlite.create();
-  const server = new PGLiteSocketServer({ db, host: '127.0.0.1', port: 0, maxConnections: 20 });
-  await server.start();
+  // Optimizing all of PostgreSQL's WebAssembly takes longer than the tests' queries.
+  const server = fork(new URL('pglite-server.mjs', import.meta.url), { execArgv: ['--liftoff-only'] });
+  const ended = once(server, 'exit');
+  const [address] = await Promise.race([once(server, 'message'), ended]);
+  if (!server.connected) throw new Error('PGlite did not start');
   const stop = async () => {
-    await server.stop();
-    await db.close();
+    server.disconnect();
+    await ended;
   };
-  return { ...databaseAt(`postgres://postgres:postgres@${server.getServerConn()}/postgres`), stop };
+  return { ...databaseAt(`postgres://postgres:postgres@${address}/postgres`), stop };
 }
 
 type Fault = 'lose-answer' | 'drop-write' | 'cut-before';

@@ -21,7 +21,8 @@ export class Job {
 
   constructor({ items = [], settings = {} } = {}) {
     this.table = new Table(items);
-    adapters.table = this.table.adapter;
+    // Not enumerable, since test files share their modules and some go through every adapter.
+    Object.defineProperty(adapters, 'table', { value: this.table.adapter, configurable: true });
     this.run = {
       root: '',
       environment: new Environment({}),

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { bareRepository, Clone, gitIn } from '../clone.ts';
+import { bareRepository, branchesOf, gitIn, WorkTree } from '../clone.ts';
 
 export const OWNER = 'example-org';
 export const REPO = 'operations';
@@ -28,7 +28,7 @@ export class GitHubState {
   readonly items = [];
   readonly signedByGitHub = new Set();
   readonly remote: string;
-  readonly clone: Clone;
+  readonly clone: WorkTree;
   isPrivate = true;
   /** While set, GitHub has not yet linked commits to their pull requests. */
   lagging = false;
@@ -38,7 +38,7 @@ export class GitHubState {
 
   constructor(folder: string) {
     this.remote = bareRepository(join(folder, OWNER, `${REPO}.git`));
-    this.clone = new Clone(join(folder, 'button'), this.remote);
+    this.clone = new WorkTree(join(folder, 'button'), this.remote);
   }
 
   git(...args) {
@@ -59,7 +59,7 @@ export class GitHubState {
   sync() {
     const open = this.items.filter(({ head, state }) => head && !head.fork && state === 'open');
     if (open.length === 0) return;
-    const tips = this.#tips();
+    const tips = branchesOf(this.remote);
     for (const pull of open) {
       const sha = tips.get(pull.head.ref);
       if (sha && sha !== pull.head.sha) this.#moveHead(pull, sha);
@@ -79,7 +79,7 @@ export class GitHubState {
 
   /** With `fork`, the branch lies in another repository of the same owner. */
   openPull(as, { head, base = 'main', fork = false, ...text }) {
-    const tips = this.#tips();
+    const tips = branchesOf(this.remote);
     const taken = this.items.some((item) => item.state === 'open' && item.head?.ref === head && !item.head.fork);
     if (!tips.has(head) || !tips.has(base) || (taken && !fork)) throw new Refused(422, 'Validation Failed');
     const pull = Object.assign(this.openIssue(as, text), {
@@ -153,11 +153,6 @@ export class GitHubState {
   #post(as, body) {
     if (body?.length > 65_536) throw new Refused(422, 'Body is too long (maximum is 65536 characters)');
     return { id: this.#ids++, user: this.accounts[as], body, created_at: this.stamp(), updated_at: this.stamp() };
-  }
-
-  #tips() {
-    const lines = this.git('for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads/').split('\n');
-    return new Map(lines.map((line) => line.split(' ')));
   }
 
   #moveHead(pull, sha) {

@@ -2,14 +2,14 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PLAN_BRANCHES } from '../../../runner/model/layout.ts';
-import { bareRepository, Clone, gitIn, scratchFolder, sshKey } from '../clone.ts';
+import { bareRepository, gitIn, scratchFolder, sshKey, WorkTree } from '../clone.ts';
 import type { Host } from '../host.ts';
 
-export async function plainGitHost(): Promise<Host & { clone: Clone; keyOf(as: string): string }> {
+export async function plainGitHost(): Promise<Host & { clone: WorkTree; keyOf(as: string): string }> {
   const folder = scratchFolder();
   const bare = bareRepository(join(folder, 'remote.git'));
   const remote = pathToFileURL(bare).href;
-  const clone = new Clone(join(folder, 'people'), remote);
+  const clone = new WorkTree(join(folder, 'people'), bare);
   const publicKeys = new Map();
   const keyOf = (as) => {
     if (!publicKeys.has(as)) publicKeys.set(as, sshKey(join(folder, as)));
@@ -39,7 +39,7 @@ export async function plainGitHost(): Promise<Host & { clone: Clone; keyOf(as: s
       clone.git(...signing(as).flatMap((pair) => ['-c', pair]), 'commit', '--allow-empty', '-m', 'Looks right');
       clone.publish(branch);
     },
-    close: async (branch) => void clone.git('push', 'origin', `:${branch}`),
+    close: async (branch) => void gitIn(bare, ['branch', '-D', branch]),
     pulls: async () => [
       ...branches('--merged').map((branch) => ({ branch, state: 'merged' })),
       ...branches('--no-merged').map((branch) => ({ branch, state: 'open' })),
