@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -19,8 +20,12 @@ export default defineConfig({
           unstubEnvs: true,
           // Little code here runs long enough to repay the optimizing compiler or the collector's threads.
           execArgv: ['--no-opt', '--single-threaded-gc', '--min-semi-space-size=32'],
-          // Starting git forks the worker, at a cost that grows with the memory that glibc holds on to.
-          env: { MALLOC_MMAP_THRESHOLD_: '32768', MALLOC_TRIM_THRESHOLD_: '65536' },
+          env: {
+            // Starting git forks the worker, at a cost that grows with the memory that glibc holds on to.
+            MALLOC_MMAP_THRESHOLD_: '32768',
+            MALLOC_TRIM_THRESHOLD_: '65536',
+            WRITEPATH_TEST_GITCONFIG: join(import.meta.dirname, 'test/support/gitconfig'),
+          },
         },
       },
       {

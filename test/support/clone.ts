@@ -9,13 +9,13 @@ import {
   renameSync,
   writeFileSync,
 } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { devNull, tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 
 /** Keeps the developer's own git settings and tokens out of a test. */
 export const GIT_ENV = {
   PATH: process.env.PATH,
-  GIT_CONFIG_GLOBAL: join(import.meta.dirname, 'gitconfig'),
+  GIT_CONFIG_GLOBAL: process.env.WRITEPATH_TEST_GITCONFIG ?? devNull,
   GIT_CONFIG_NOSYSTEM: '1',
 };
 
