@@ -40,7 +40,11 @@ export async function openClient(
   });
   octokit.hook.before('request', (options) => {
     if (forge.type === 'github') options.headers['x-github-api-version'] = API_VERSION;
-    options.request = { ...options.request, redirect: 'error', signal: AbortSignal.timeout(TIMEOUT) };
+    options.request = { ...options.request, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT) };
+  });
+  // To Octokit, a redirect that was not followed is a success.
+  octokit.hook.after('request', (response) => {
+    if (response.status >= 300) throw Object.assign(new Error('redirects are not followed'), { response });
   });
   return { octokit, owner, repo };
 }

@@ -120,6 +120,16 @@ describe('GitHub alone', () => {
     }
   });
 
+  test('a repository that has moved is an outage that says so, and the redirect is not followed', async () => {
+    const { host } = scene;
+    host.double.intercept(() => ({ status: 301, headers: { location: `${host.double.url}/elsewhere` }, body: {} }));
+    await expect((await scene.run()).hosting()).rejects.toMatchObject({
+      status: 301,
+      fix: expect.stringContaining('has moved'),
+    });
+    expect(host.double.requests.map(({ path }) => path)).not.toContain('/elsewhere');
+  });
+
   test("a plan's whole life takes under 25 requests, however long the history", async () => {
     for (let count = 0; count < 300; count++) {
       state().update(state().openIssue('bot', { title: 'Old' }).number, { state: 'closed' });

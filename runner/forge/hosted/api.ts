@@ -6,7 +6,11 @@ type Parameters = Record<string, unknown>;
 
 const MAX_PAGES = 100;
 const ERROR_FIELDS = ['message', 'error', 'errors', 'status', 'url', 'documentation_url'];
+const MOVED = 'if the repository or the forge has moved, update the remote "origin" and `forge.apiUrl`';
 const FIXES: Record<number, string> = {
+  301: MOVED,
+  307: MOVED,
+  308: MOVED,
   401: 'set WRITEPATH_FORGE_TOKEN or GITHUB_TOKEN to a valid token',
   403: 'let the token write pull requests and issues',
   404: 'check the remote "origin" and `forge.apiUrl`, and that the forge token is set and can see the repository and its issues',
