@@ -12,10 +12,10 @@ const GENERATED = '<!-- `npm run reference` writes this page from the schemas. -
 const REQUIRED = 'A key marked * is required in its mapping, and an unknown key is a mistake.';
 
 function editorHint(name: string, up: string): string {
-  return `For completion and hover text in an editor, start the file with the path to the package's schema:
+  return `For completion and hover text in an editor, start the file with the path to the schema that \`init\` puts in the repository:
 
 \`\`\`yaml
-# yaml-language-server: $schema=${up}node_modules/writepath/schema/${name}.json
+# yaml-language-server: $schema=${up}.github/writepath/schema/${name}.json
 \`\`\``;
 }
 
