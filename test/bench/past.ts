@@ -9,7 +9,7 @@ import { HOUR } from '../../runner/model/time.ts';
 import { Ledger } from '../../runner/stages/audit/ledger.ts';
 import { Recorder } from '../../runner/stages/audit/recorder.ts';
 import { prepare } from '../../runner/stages/proposal/sign.ts';
-import { GIT_ENV, gitIn } from '../support/clone.ts';
+import { GIT_ENV, gitIn } from '../support/git.ts';
 import { KEYS } from '../support/world.ts';
 
 /** Ed25519 is deterministic, so Node gives the very same signatures, in a fraction of the time. */

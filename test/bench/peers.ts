@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { scratchFolder } from '../support/clone.ts';
+import { scratchFolder } from '../support/git.ts';
 import { type Sample, timed } from './measure.ts';
 import { checked, type Workload } from './workload.ts';
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { gitIn } from '../support/clone.ts';
 import { ADA, BEN, contactsWorld } from '../support/contacts.ts';
 import { READ_TOKEN, WRITE_TOKEN } from '../support/crm.ts';
+import { gitIn } from '../support/git.ts';
 import { gitHubHost } from '../support/hosts/github.ts';
 import { KEYS } from '../support/world.ts';
 

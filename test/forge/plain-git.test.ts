@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { mergePlan, reviewPlan } from '../../runner/forge/git-approval.ts';
 import { Environment } from '../../runner/model/environment.ts';
 import { InputError, OutageError } from '../../runner/model/errors.ts';
-import { GIT_ENV, gitIn } from '../support/clone.ts';
+import { GIT_ENV, gitIn } from '../support/git.ts';
 import { plainGitHost } from '../support/hosts/plain-git.ts';
 import { anyForge } from './suite/any-forge.ts';
 import { EVERYTHING, useScene } from './suite/scene.ts';

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { PLAN_FILES } from '../../runner/model/layout.ts';
-import { bareRepository, Clone, gitIn, scratchFolder } from '../support/clone.ts';
+import { Clone } from '../support/clone.ts';
 import { hashOf, vouchesFor } from '../support/dsse.ts';
+import { bareRepository, gitIn, scratchFolder } from '../support/git.ts';
 import { World } from '../support/world.ts';
 import { keyOf, served, VECTORS } from './archive.ts';
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { readSettings, readSpec } from '../../runner/config/work-tree.ts';
 import { writeFiles } from '../../runner/setup/files.ts';
 import { firstSpec } from '../../runner/setup/init/starter.ts';
-import { gitIn, sshKey } from '../support/clone.ts';
+import { gitIn, sshKey } from '../support/git.ts';
 import { commandsOf, keysOf, newcomer, setUp } from './newcomer.ts';
 
 test('an empty repository with no remote, key or git identity reaches a verified write in five commands', async () => {

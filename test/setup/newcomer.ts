@@ -6,7 +6,7 @@ import colors from 'picocolors';
 import { onTestFinished } from 'vitest';
 import { init } from '../../runner/commands/init.ts';
 import { Environment } from '../../runner/model/environment.ts';
-import { gitIn, scratchFolder } from '../support/clone.ts';
+import { gitIn, scratchFolder } from '../support/git.ts';
 
 /** Someone with an empty home folder and an empty repository, who runs the built command. */
 export function newcomer(remote?: string) {

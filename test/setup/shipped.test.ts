@@ -2,7 +2,7 @@ import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { pack } from '../../runner/setup/shipped.ts';
-import { scratchFolder } from '../support/clone.ts';
+import { scratchFolder } from '../support/git.ts';
 
 test('the archive has the same bytes under any umask', async () => {
   const folder = scratchFolder();

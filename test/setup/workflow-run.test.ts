@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { runWorkflow } from '../support/actions.ts';
-import { gitIn } from '../support/clone.ts';
 import { READ_TOKEN, startCrm, WRITE_TOKEN } from '../support/crm.ts';
+import { gitIn } from '../support/git.ts';
 import { onGitHub } from './github.ts';
 import { crmSpec, keysOf } from './newcomer.ts';
 

@@ -1,62 +1,6 @@
-import { execFileSync } from 'node:child_process';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  writeFileSync,
-} from 'node:fs';
-import { devNull, tmpdir } from 'node:os';
-import { basename, dirname, join, relative } from 'node:path';
-
-/** Keeps the developer's own git settings and tokens out of a test. */
-export const GIT_ENV = {
-  PATH: process.env.PATH,
-  GIT_CONFIG_GLOBAL: process.env.WRITEPATH_TEST_GITCONFIG ?? devNull,
-  GIT_CONFIG_NOSYSTEM: '1',
-};
-
-export function scratchFolder() {
-  return realpathSync(mkdtempSync(join(tmpdir(), 'writepath-test-')));
-}
-
-export function gitIn(cwd, args, [name, email] = ['Sample', 'sample@example.com']) {
-  const config = [`user.name=${name}`, `user.email=${email}`, 'gc.auto=0', 'maintenance.auto=false'];
-  const words = [...config.flatMap((pair) => ['-c', pair]), ...args];
-  return execFileSync('git', words, { cwd, env: GIT_ENV, encoding: 'utf8', stdio: 'pipe' }).trim();
-}
-
-/** What `git init` and `git config` would write. Every test needs two of these, and processes are its main cost. */
-function gitFolder(path, config) {
-  for (const name of ['objects/info', 'objects/pack', 'refs/heads', 'refs/tags'])
-    mkdirSync(join(path, name), { recursive: true });
-  writeFileSync(join(path, 'HEAD'), 'ref: refs/heads/main\n');
-  writeFileSync(join(path, 'config'), `[core]\nrepositoryformatversion = 0\n${config.join('\n')}\n`);
-  return path;
-}
-
-/** A bare repository that refuses to rewind any branch. */
-export function bareRepository(path) {
-  return gitFolder(path, ['bare = true', '[receive]', 'denyNonFastForwards = true', 'autogc = false']);
-}
-
-const sshKeys = new Map();
-
-/** Puts an SSH key at this path and returns its public half. Within a test file, one file name has one key. */
-export function sshKey(path) {
-  const name = basename(path);
-  if (!sshKeys.has(name)) {
-    execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', path]);
-    sshKeys.set(name, [readFileSync(path), readFileSync(`${path}.pub`, 'utf8')]);
-  }
-  const [secret, listed] = sshKeys.get(name);
-  writeFileSync(path, secret, { mode: 0o600 });
-  writeFileSync(`${path}.pub`, listed);
-  return listed.split(/\s/, 2).join(' ');
-}
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { branchesOf, gitFolder, gitIn, refsIn } from './git.ts';
 
 /** A folder in which a test does, with ordinary git commands, what people do. */
 abstract class Checkout {
@@ -172,16 +116,4 @@ export class WorkTree extends Checkout {
     this.#seen.set(branch, commit);
     return commit;
   }
-}
-
-export function branchesOf(bare) {
-  return refsIn(join(bare, 'refs/heads'));
-}
-
-/** Nothing packs the refs of these repositories, so each is a file. */
-function refsIn(folder) {
-  const entries = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
-  const files = entries.filter((entry) => entry.isFile() && !entry.name.endsWith('.lock'));
-  const paths = files.map(({ parentPath, name }) => join(parentPath, name));
-  return new Map(paths.map((path) => [relative(folder, path), readFileSync(path, 'utf8').trim()]));
 }

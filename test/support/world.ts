@@ -6,7 +6,7 @@ import { stringify } from 'yaml';
 import { main } from '../../runner/cli/main.ts';
 import { generateKeyPair } from '../../runner/model/signature.ts';
 import { milliseconds } from '../../runner/model/time.ts';
-import { GIT_ENV, gitIn, scratchFolder } from './clone.ts';
+import { GIT_ENV, gitIn, scratchFolder } from './git.ts';
 import type { Host } from './host.ts';
 import { plainGitHost } from './hosts/plain-git.ts';
 

@@ -4,8 +4,8 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { dirname, join, relative } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { adapters } from '../../../adapters/index.ts';
-import { GIT_ENV, scratchFolder as newFolder } from '../../support/clone.ts';
 import { connectionFor, send } from '../../support/drive-adapter.ts';
+import { GIT_ENV, scratchFolder as newFolder } from '../../support/git.ts';
 
 export function scratchFolder() {
   const folder = newFolder();

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
-import { GIT_ENV } from '../../support/clone.ts';
+import { GIT_ENV } from '../../support/git.ts';
 
 /** Serves a bare repository over git's smart HTTP. Any listed token may fetch; only `write` may push. */
 export async function serveGit(repository, tokens, atEnd = onTestFinished) {

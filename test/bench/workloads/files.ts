@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { bareRepository, GIT_ENV, scratchFolder } from '../../support/clone.ts';
+import { bareRepository, GIT_ENV, scratchFolder } from '../../support/git.ts';
 import { changedAmong, numbers, textBefore, textWanted, type Workload } from '../workload.ts';
 
 export const pathOf = (index: number) => `part-${Math.floor(index / 1000)}/page-${index}.txt`;

@@ -5,7 +5,7 @@ import { openClient } from '../../../runner/forge/client.ts';
 import { parseRemote, repositoryName } from '../../../runner/forge/repository/address.ts';
 import { Git } from '../../../runner/forge/repository/git.ts';
 import { Environment } from '../../../runner/model/environment.ts';
-import { GIT_ENV } from '../../support/clone.ts';
+import { GIT_ENV } from '../../support/git.ts';
 import { workbench } from './workbench.ts';
 
 const parse = (remote) => parseRemote(remote, '/home/sample/clone', new Environment({}));

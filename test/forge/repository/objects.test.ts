@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { InputError, OutageError } from '../../../runner/model/errors.ts';
-import { gitIn } from '../../support/clone.ts';
+import { gitIn } from '../../support/git.ts';
 import { hook, workbench } from './workbench.ts';
 
 test('any path and any bytes come back as they were written', async () => {

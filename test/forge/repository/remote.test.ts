@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { OutageError } from '../../../runner/model/errors.ts';
 import { PROBE_BRANCH } from '../../../runner/model/layout.ts';
-import { gitIn } from '../../support/clone.ts';
+import { gitIn } from '../../support/git.ts';
 import { hook, workbench } from './workbench.ts';
 
 const LEDGER = 'writepath/ledger/contacts';

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { openRepository } from '../../../runner/forge/repository/index.ts';
 import { Environment } from '../../../runner/model/environment.ts';
-import { bareRepository, Clone, GIT_ENV, gitIn, scratchFolder } from '../../support/clone.ts';
+import { Clone } from '../../support/clone.ts';
+import { bareRepository, GIT_ENV, gitIn, scratchFolder } from '../../support/git.ts';
 
 export const AT = new Date('2027-01-04T10:00:00Z');
 

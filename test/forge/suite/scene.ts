@@ -5,7 +5,8 @@ import { openForge } from '../../../runner/forge/index.ts';
 import { openRepository } from '../../../runner/forge/repository/index.ts';
 import { Environment } from '../../../runner/model/environment.ts';
 import { PLAN_FILES, planBranch, planFolder } from '../../../runner/model/layout.ts';
-import { Clone, GIT_ENV, scratchFolder } from '../../support/clone.ts';
+import { Clone } from '../../support/clone.ts';
+import { GIT_ENV, scratchFolder } from '../../support/git.ts';
 
 export const TEXT = { title: 'Sample plan', description: 'Two updates.\n\n| a | b |\n' };
 export const EVERYTHING = { reviews: true, comments: true };

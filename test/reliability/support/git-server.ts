@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GIT_ENV } from '../../support/clone.ts';
+import { GIT_ENV } from '../../support/git.ts';
 import { type Fault, type Network, strikesAfter } from './network.ts';
 
 const packet = (text) => (text.length + 4).toString(16).padStart(4, '0') + text;

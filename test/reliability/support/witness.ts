@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { GIT_ENV } from '../../support/clone.ts';
+import { GIT_ENV } from '../../support/git.ts';
 import { isWrite } from './network.ts';
 
 export const LEDGER = 'writepath/ledger/contacts';

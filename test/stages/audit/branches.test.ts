@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { gitIn } from '../../support/clone.ts';
 import { ADA, contactsWorld } from '../../support/contacts.ts';
+import { gitIn } from '../../support/git.ts';
 
 test("a written plan's branch goes with the next claim, and a remote that keeps it holds nothing up", async () => {
   const world = await contactsWorld();

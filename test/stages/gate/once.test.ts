@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { gitIn } from '../../support/clone.ts';
 import { tamperer } from '../../support/forger.ts';
+import { gitIn } from '../../support/git.ts';
 import { KEYS } from '../../support/world.ts';
 
 import { approved, expectRefusal, onGitHub } from './refused.ts';

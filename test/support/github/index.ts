@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { scratchFolder } from '../clone.ts';
+import { scratchFolder } from '../git.ts';
 import { operation } from './openapi.ts';
 import { graphql, routes } from './routes.ts';
 import { GitHubState, OWNER, REPO, Refused } from './state.ts';

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { bareRepository, branchesOf, gitIn, WorkTree } from '../clone.ts';
+import { WorkTree } from '../clone.ts';
+import { bareRepository, branchesOf, gitIn } from '../git.ts';
 
 export const OWNER = 'example-org';
 export const REPO = 'operations';

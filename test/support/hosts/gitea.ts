@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Gitea } from '../../live/servers/gitea.ts';
-import { Clone, scratchFolder } from '../clone.ts';
+import { Clone } from '../clone.ts';
+import { scratchFolder } from '../git.ts';
 import type { ServerHost } from '../host.ts';
 
 /** A new repository on a running Gitea. `api` calls routes under that repository. */

@@ -2,7 +2,8 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PLAN_BRANCHES } from '../../../runner/model/layout.ts';
-import { bareRepository, gitIn, scratchFolder, sshKey, WorkTree } from '../clone.ts';
+import { WorkTree } from '../clone.ts';
+import { bareRepository, gitIn, scratchFolder, sshKey } from '../git.ts';
 import type { Host } from '../host.ts';
 
 export async function plainGitHost(): Promise<Host & { clone: WorkTree; keyOf(as: string): string }> {
