@@ -27,6 +27,7 @@ export class Clearance {
   }
 
   static grant(facts: Facts, payload: Payload): Clearance | Refusal {
+    if (!payload.isOf(facts)) throw new Error("the payload is another plan's");
     return decide(facts) ?? new Clearance(facts, payload);
   }
 

@@ -5,22 +5,30 @@ import type { Operation } from '../../model/plan.ts';
 import { type Refusal, refuse } from '../../model/refusal.ts';
 import { writeFor } from '../../model/write.ts';
 import type { Facts } from './facts.ts';
-import type { SignedPlan } from './signed-plan.ts';
+import { freeze, type SignedPlan } from './signed-plan.ts';
 
 /** What a plan sends. It is built once, before the claim, so that a value that cannot be encoded spends no approval. */
 export class Payload {
   readonly #signed: SignedPlan;
   readonly #operations: readonly Operation[];
   readonly #opened: string | undefined;
-  readonly #unanswered: Map<Operation, Write>;
+  readonly #unanswered = new Map<Operation, Write>();
 
   constructor({ spec, signed, draft: { operations }, live }: Pick<Facts, 'spec' | 'signed' | 'draft' | 'live'>) {
     this.#signed = signed;
     this.#operations = operations;
     this.#opened = this.#openedDigest();
-    this.#unanswered = new Map(
-      operations.map((operation) => [operation, writeFor(spec, signed.ref.id, operation, live)]),
-    );
+    for (const operation of operations) {
+      const write = writeFor(spec, signed.ref.id, operation, live);
+      // The hash covers only what these follow from.
+      freeze(write.values);
+      freeze(write.changes);
+      this.#unanswered.set(operation, Object.freeze(write));
+    }
+  }
+
+  isOf({ draft }: Pick<Facts, 'draft'>): boolean {
+    return draft.operations === this.#operations;
   }
 
   /** The writes that have no answer yet. */

@@ -77,6 +77,17 @@ describe('a write half gets', () => {
 });
 
 describe('rule 5: the payload', () => {
+  test('cannot be changed by the permission check, which sees it before it is sent', () => {
+    const [write] = cleared().clearance.payload.writes;
+    for (const part of [write, write.values, write.changes])
+      expect(() => Object.assign(part, { id: 'other' })).toThrow(TypeError);
+  });
+
+  test("is not cleared on another plan's facts", () => {
+    const other = new Payload(factsWith({ operations: [update('c')] }));
+    expect(() => Clearance.grant(factsWith(), other)).toThrow('another plan');
+  });
+
   test('passes while it is what was signed', () => {
     expect(cleared().clearance.payload.check()).toBeUndefined();
   });
