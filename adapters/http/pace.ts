@@ -59,10 +59,10 @@ export class Pace {
   #askedFor({ headers }: Reply): number | undefined {
     const { 'retry-after': after = '', 'x-ratelimit-reset': reset, 'x-ratelimit-remaining': left } = headers;
     if (/^\d+(\.\d+)?$/.test(after)) return Number(after) * SECOND;
-    // The quota is not spent, so its reset says nothing. For such a limit on bursts, GitHub asks for a minute.
-    if (!after && Number(left) > 0) return MINUTE;
     const now = this.clock.now().getTime();
     const wait = (after ? Date.parse(after) : resetTime(Number(reset), now)) - now;
+    // The quota is not spent, so this is a limit on bursts. For those, GitHub asks for a minute.
+    if (!after && Number(left) > 0 && wait > MINUTE) return MINUTE;
     return wait > 0 ? wait : undefined;
   }
 }

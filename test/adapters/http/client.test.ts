@@ -26,6 +26,7 @@ describe('a throttled write', () => {
     [429, { 'x-ratelimit-reset': Date.UTC(2026, 0, 1) + 20_000 }, 20_000],
     [429, { 'x-ratelimit-reset': 8 }, 8000],
     [429, quotaLeft, 60_000],
+    [429, { ...quotaLeft, 'x-ratelimit-reset': 1 }, 1000],
     [403, quotaLeft, 60_000, { message: 'You have exceeded a secondary rate limit.' }],
   ])('waits out %i %j', async (status, headers, wait, body = {}) => {
     const { api, clock, create } = await target([{ status, headers, body }, fine]);
