@@ -16,13 +16,14 @@ import { ianaZone, zoneFinder } from './zones.ts';
 interface Event {
   component: Component;
   uid: string;
-  line: number | undefined;
+  line: number;
+  /** As the file has it. */
+  text: string;
 }
 
 export function readCalendar(file: string, text: string, period: Period): Omit<Reading, 'digest'> {
   checkSize(file, text);
   const calendars = parse(file, text);
-  checkTimes(file, text);
   const context = contextFor(file, calendars, period);
   const placed = <T>({ line }: Event, work: () => T): T => {
     try {
@@ -37,6 +38,7 @@ export function readCalendar(file: string, text: string, period: Period): Omit<R
   const events = latestVersions(eventsIn(file, calendars, text));
   const overrides = new Map<string, Time[]>();
   for (const event of events) {
+    placed(event, () => checkTimes(file, event, context));
     const time = placed(event, () => replacedBy(event.component, context));
     if (time && !overrides.get(event.uid)?.push(time)) overrides.set(event.uid, [time]);
   }
@@ -83,11 +85,15 @@ function parse(file: string, text: string): Component[] {
   }
 }
 
-function checkTimes(file: string, text: string): void {
+/** A feed's reader cannot mend it, so a misspelt time counts only where it can change what the window holds. */
+function checkTimes(file: string, { component, line, text }: Event, context: Context): void {
   const offset = misspeltTimeIn(text);
   if (offset === undefined) return;
+  const movesOthers = ['rdate', 'recurrence-id'].some((name) => propertiesOf(component, name).length > 0);
+  const around = { ...context, from: context.from - DAY, to: context.to + DAY };
+  if (!movesOthers && occurrencesOf(component, [], around).length === 0) return;
   const { message, fix } = invalidTime();
-  throw new InputError({ file, line: lineCounter(text)(offset), message, fix });
+  throw new InputError({ file, line: line + lineCounter(text)(offset) - 1, message, fix });
 }
 
 function childrenOf(calendars: readonly Component[], kind: string): Component[] {
@@ -116,16 +122,17 @@ function contextFor(file: string, calendars: readonly Component[], { from, to, t
 
 function eventsIn(file: string, calendars: readonly Component[], text: string): Event[] {
   const lineAt = lineCounter(text);
-  const lines = Array.from(text.matchAll(/^BEGIN:VEVENT/gim), ({ index }) => lineAt(index));
+  const starts = Array.from(text.matchAll(/^BEGIN:VEVENT/gim), ({ index }) => index);
   const components = childrenOf(calendars, 'vevent');
-  if (components.length !== lines.length) {
+  if (components.length !== starts.length) {
     const fix = 'look for a BEGIN or END line that is missing or out of place';
     throw new InputError({ file, message: 'an event stands inside another part of the calendar, or outside it', fix });
   }
   return components.map((component, nth) => ({
     component,
     uid: textOf(component, 'uid') || sha256(textOf(component, 'dtstart') + textOf(component, 'summary')).slice(0, 32),
-    line: lines[nth],
+    line: lineAt(starts[nth] ?? 0),
+    text: text.slice(starts[nth], starts[nth + 1]).split(/^(?=END:VEVENT)/im, 1)[0] ?? '',
   }));
 }
 

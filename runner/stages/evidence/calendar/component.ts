@@ -35,8 +35,8 @@ export function misspeltTimeIn(text: string): number | undefined {
   const lines = text.matchAll(/^(?:DTSTART|DTEND|EXDATE|RDATE|RECURRENCE-ID)[;:][\s\S]*?\n(?![ \t])/gim);
   for (const { 0: folded, index } of lines) {
     const line = folded.replace(/\n[ \t]/g, '').trimEnd();
-    // A period, with its slash, is refused where it matters.
-    const form = /;VALUE=DATE[;:]/i.test(line) ? /^(\d{8}(T000000Z?)?)?$/ : /^(\d{8}(T\d{6}Z?(\/.+)?)?)?$/;
+    // A period, with its slash, is refused where it matters. An EXDATE that says it is a date takes out the whole day.
+    const form = /^(?!EXDATE).*;VALUE=DATE[;:]/i.test(line) ? /^(\d{8}(T000000Z?)?)?$/ : /^(\d{8}(T\d{6}Z?(\/.+)?)?)?$/;
     const values = line.slice(line.indexOf(':', line.lastIndexOf('"')) + 1).split(',');
     if (!values.every((value) => form.test(value))) return index;
   }

@@ -108,16 +108,15 @@ function speller(pattern: string, from1904: boolean, decimalMark: string): (valu
     const { year, month, day, hours } = getFormatDateInfo(pattern);
     if (!year && !month && !day) return (value) => format('[hh]:mm:ss', value);
     const offset = from1904 ? DAYS_FROM_1900_TO_1904 : 0;
-    return (value) => {
-      const text = format('yyyy-mm-dd"T"hh:mm:ss', value + offset);
-      return hours ? text : text.replace('T00:00:00', '');
-    };
+    return (value) => format(hours ? 'yyyy-mm-dd"T"hh:mm:ss' : 'yyyy-mm-dd', value + offset);
   }
   const padded = /^[^#.,;%]*00[^#.,;%]*$/.test(pattern.replace(/"[^"]*"|\\.|\[[^\]]*\]|;@$/g, ''));
   return (value) => {
     if (Number.isSafeInteger(value)) {
       const shown = pattern === 'General' ? String(value) : format(pattern, value, { throws: false });
-      return padded || /^0\d[\d -]*$/.test(shown) ? shown : String(value);
+      // A format can also drop the sign or scale the number.
+      const onlyAddsZeros = /^0\d[\d -]*$/.test(shown) && Number(shown.replace(/\D/g, '')) === value;
+      return padded || onlyAddsZeros ? shown : String(value);
     }
     // A spreadsheet computes with 15 digits; the rest of a double is noise.
     return new Decimal(value.toPrecision(15)).toFixed().replace('.', decimalMark);

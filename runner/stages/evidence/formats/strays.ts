@@ -1,7 +1,9 @@
 import { type Doubt, filled, fold, type Mentions, type Row } from './header.ts';
 
 const TOTAL_WORD = '(grand |sub)?total[es]?|total général|totaal|sum|somme|(gesamt)?summe|gesamt(ergebnis|betrag)?';
-const TOTAL = new RegExp(`^(${TOTAL_WORD})( ?[:(].*| \\d.*)?$`, 'i');
+const TOTAL = new RegExp(`^(${TOTAL_WORD})( ?[:(].*| \\d+( .*)?)?$`, 'i');
+/** More than a name has: punctuation, a number or five words. */
+const PROSE = /[.:©]|\b\d+\b|( \S+){4}/;
 const FOREIGN_QUOTES = /^['‘“„].*['’”“]$/;
 
 /** Names are matched without their punctuation, so these would find their columns and leave the values wrong. */
@@ -32,16 +34,17 @@ export function recordsAbove(header: Row, above: readonly Row[]): Doubt[] {
 export function closingRows(header: Row, body: readonly Row[]): Doubt[] {
   const start = body.findLastIndex((row) => !isTotal(row) && (filled(row) > 1 || filled(header) === 1)) + 1;
   const records = body.slice(0, start);
-  // Several words in a lone cell are a note if an empty row sets them off, or if no record has a space in that column.
+  // A lone cell is a note if an empty row sets it off, or if it is prose in a column where no record has a space.
   const [last, next] = [records.at(-1), body[start]];
   const setOff = last && next && next.line > last.line + last.cells.join().split('\n').length;
   const spaced = (column: number) => records.some(({ cells }) => cells[column]?.includes(' '));
-  const mayHoldNote = header.cells.map((_, column) => last && next && (setOff || !spaced(column)));
-  const isNote = ({ cells }: Row) => mayHoldNote[cells.findIndex((cell) => cell.includes(' '))];
+  const isTerse = header.cells.map((_, column) => last && next && !spaced(column));
+  const isNote = ({ cells }: Row) =>
+    cells.some((cell, column) => cell.includes(' ') && (setOff || (isTerse[column] && PROSE.test(cell))));
   const first = body.findIndex((row, index) => index >= start && (isTotal(row) || isNote(row)));
   const row = body[first];
   if (!row) return [];
-  const fix = `set \`footer: ${body.length - first}\` to ignore it and what follows, or \`footer: 0\` if it is a record`;
+  const fix = `set \`footer: 0\` if it is a record, or \`footer: ${body.length - first}\` to ignore it and what follows`;
   return [{ line: row.line, message: `this row looks like a ${isTotal(row) ? 'total' : 'closing note'}`, fix }];
 }
 

@@ -61,6 +61,7 @@ test.each([
   ['a total with a count', `${clean}Total (2 rows),\n`, /^4: .*a total.*`footer: 1`/],
   ['a total above a note', `${clean}Total,2\nConfidential,\n`, /^4: .*a total.*`footer: 2`/],
   ['a note padded to full width', `${clean},\nExported on 4 March,\n`, /^5: .*a closing note.*`footer: 1`/],
+  ['a note right under the records', `${clean}Exported on 4 March,\n`, /^4: .*a closing note/],
   ['a note under names', 'first_name,email\nAl A,a\n,\nFrom the shop,\n', /^4: .*a closing note/],
   ['two exports with their marks', '\uFEFF"email"\na\n'.repeat(2), /^3: this row repeats the header/],
   ['single quotes', "'email','first_name'\n'a','Al'\n", /^1: .*single or curly quotes/],
@@ -80,7 +81,9 @@ test('cells arrive as typed', async () => {
 test.each([
   ['email,first_name\na,Al\nb,\n', {}],
   ['first_name,email\nAl A,a\nBo B,\n', {}],
-  ['first_name,email\nAl,a\nBo B,\n', { footer: 0 }],
+  ['first_name,email\nbug,a\ngood first issue,\n', {}],
+  ['first_name,email\nAl,a\nTotal 5W-30,b\n', {}],
+  ['first_name,email\nAl,a\nBo B.,\n', { footer: 0 }],
 ])('the last row of %j is a record', async (content, config) => {
   expect((await read('csv', content, config)).value).toHaveLength(2);
 });

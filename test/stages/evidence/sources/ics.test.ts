@@ -30,6 +30,7 @@ test.each([
   ['EXDATE in UTC', `${mondays} | EXDATE:20260316T080000Z,20260323T080000Z`, '30T07:00'],
   ['EXDATE on two lines', `${mondays} | EXDATE:20260316T080000Z,202603\n 23T080000Z`, '30T07:00'],
   ['EXDATE as a date', `${mondays} | EXDATE;VALUE=DATE:20260330`, '23T08:00'],
+  ['EXDATE as a date with a time', `${mondays} | EXDATE;VALUE=DATE:20260330T070000Z`, '23T08:00'],
   ['RDATE', `${mondays} | RDATE;TZID=Europe/Berlin:20260323T090000,20260325T120000`, '23T08:00 25T11:00 30T07:00'],
   ['UNTIL at the last start', `${mondays};UNTIL=20260330T070000Z`, '23T08:00 30T07:00'],
   ['UNTIL just before it', `${mondays};UNTIL=20260330T065959Z`, '23T08:00'],
@@ -95,6 +96,12 @@ test('all-day events keep their days', async () => {
   ]);
 });
 
+test('a misspelt time that cannot touch the window holds nothing up', async () => {
+  const old = event('DTSTART:20150302T090000-0500 | RRULE:FREQ=WEEKLY;COUNT=3', 'old');
+  const task = 'BEGIN:VTODO\nDTSTART:2015-03-02\nEND:VTODO\n';
+  expect(await starts(old, event(mondays), task)).toBe('23T08:00 30T07:00');
+});
+
 test("Outlook's all-day event from midnight to midnight is one", async () => {
   const lines = 'DTSTART;TZID=Europe/Berlin:20260324T000000 | DURATION:P1D | X-MICROSOFT-CDO-ALLDAYEVENT:TRUE';
   expect(await rows(event(lines))).toMatchObject([{ allDay: true, day: '2026-03-24', lastDay: '2026-03-24' }]);
@@ -127,6 +134,7 @@ test.each([
   ['an unknown zone', calendar(event('DTSTART;TZID=IST:20260324T090000')), /^3: the time zone "IST" is unknown/],
   ['30 February', calendar(event('DTSTART:20260230T090000Z')), /^3: a date or time is not valid/],
   ['a time with an offset', calendar(event('DTSTART:20260324T090000-0500')), /^5: a date or time is not valid/],
+  ['an offset that moves an event into the window', calendar(event('DTSTART:20260322T200000-0500')), /^5: a date or/],
   ['a time with a fraction', calendar(event('DTSTART:20260324T090000.000Z')), /^5: a date or time/],
   ['a date with a time', calendar(event('DTSTART;VALUE=DATE:20260324T090000')), /^5: a date or time/],
   ['an indented line', calendar(event('DTSTART:20260324T090000Z\n  DTEND:20260324T100000Z')), /^5: a date or/],

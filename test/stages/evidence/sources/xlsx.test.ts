@@ -21,7 +21,7 @@ test.each([
   ['shared rich text', '<c t="s"><v>0</v></c>', 'A & B\n😀'],
   ['a date', number(46083, 'date'), '2026-03-02'],
   ['a date and time', number(46083.395833333336, 'datetime'), '2026-03-02T09:30:00'],
-  ['a time that the format hides', number(46083.5, 'date'), '2026-03-02T12:00:00'],
+  ['a day whose time the format hides', number(46083.5, 'date'), '2026-03-02'],
   ['a time', number(0.395833333333333, 'time'), '09:30:00'],
   ['a number padded with zeros', number(1067, 'zip'), '01067'],
   ['a whole amount', number(1234, 'money'), '1234'],
@@ -39,6 +39,8 @@ test.each([
   ['0#########', 301234567, '0301234567'],
   ['[<=99999]00000;00000\\-0000', 1067, '01067'],
   ['00.00', 5, '5'],
+  ['00;00', -5, '-5'],
+  ['00,', 5000, '5000'],
 ])('the format %s spells %d as %s', (format, value, text) => {
   const rowsOf = sheetReader('file', { formats: [format] }, '.');
   expect(rowsOf(sheet([[number(value)]]))[0].cells).toEqual([text]);
