@@ -1,10 +1,23 @@
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+const SHORT_BUT_SLOW = /conformance|workflow-run|github|pglite|reliability|interruption/;
+
+/** With no earlier run to go by, Vitest starts the longest files first, and would leave these to run alone at the end. */
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification) =>
+      SHORT_BUT_SLOW.test(relative(import.meta.dirname, moduleId)) ? 0 : 1;
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   test: {
     globalSetup: ['test/support/build-once.ts'],
+    sequence: { sequencer: SlowFirst },
     projects: [
       {
         test: {
