@@ -1,5 +1,5 @@
 import type { Announced, End, PullLink, Result } from '../../model/entry.ts';
-import { InputError, isFailure, messageOf, OutageError } from '../../model/errors.ts';
+import { type Failure, InputError, isFailure, messageOf, OutageError } from '../../model/errors.ts';
 import type { PlanRef } from '../../model/layout.ts';
 import { type Refusal, refuse } from '../../model/refusal.ts';
 import { standingRefusal } from '../../model/summary.ts';
@@ -19,7 +19,7 @@ export class Account {
   readonly ended: End[] = [];
   readonly refusals: Refused[] = [];
   readonly warnings: string[] = [];
-  failure: { error: InputError | OutageError; isNew: boolean } | undefined;
+  failure: { error: Failure; isNew: boolean } | undefined;
   wasInterrupted = false;
   ledger: Ledger | undefined;
 
@@ -100,7 +100,7 @@ export async function attend(
 }
 
 /** Even a bug is one spec's trouble, which must not stop the next. */
-function failureFrom(error: unknown, signal: AbortSignal): InputError | OutageError {
+function failureFrom(error: unknown, signal: AbortSignal): Failure {
   if (signal.aborted) return new OutageError('target', 'the run was told to stop', 'run it again');
   if (isFailure(error)) return error;
   return new OutageError('target', `unexpected: ${messageOf(error)}`, 'report this as a bug in writepath');

@@ -3,7 +3,7 @@ import type { Outcome } from '../../model/entry.ts';
 import { isWellFormed } from '../../model/field.ts';
 import type { Live } from '../../model/live.ts';
 import type { Operation } from '../../model/plan.ts';
-import { changedFields, same, valueAt } from '../../model/record.ts';
+import { changedFields, differingFields, valueAt } from '../../model/record.ts';
 import type { Spec } from '../../model/spec.ts';
 
 interface Irreversible {
@@ -55,9 +55,7 @@ export function invert(
   }
   if (!record || !now || (id !== undefined && record.id !== id)) return conflict('the record is gone, or out of scope');
   const left = status === 'mismatch' && read ? read : after;
-  const moved = restorable.filter(
-    (field) => !same(field, valueAt(left, field.name) ?? null, valueAt(now, field.name) ?? null),
-  );
+  const moved = differingFields(restorable, left, now);
   if (moved.length > 0) return conflict(`${moved.map(({ name }) => name).join(', ')} changed in the target since`);
   if (op === 'create') return { op: 'delete', key, id: record.id, before: now, after: null, changed: [] };
 

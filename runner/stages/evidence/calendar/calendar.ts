@@ -2,6 +2,7 @@ import ICAL from 'ical.js';
 import { sha256 } from '../../../model/canonical.ts';
 import type { Data } from '../../../model/data.ts';
 import { InputError, messageOf, ValueError } from '../../../model/errors.ts';
+import { compareText } from '../../../model/order.ts';
 import type { Reading } from '../../../model/source.ts';
 import { DAY } from '../../../model/time.ts';
 import { dayOf } from '../../../model/values/zone.ts';
@@ -55,7 +56,7 @@ export function readCalendar(file: string, text: string, period: Period): Omit<R
     });
   }
   return {
-    value: [...rows.values()].sort((a, b) => a.start.getTime() - b.start.getTime() || (a.id < b.id ? -1 : 1)),
+    value: [...rows.values()].sort((a, b) => a.start.getTime() - b.start.getTime() || compareText(a.id, b.id)),
     columns: COLUMNS,
     placeOf: (row) => (lines.has(row) ? { file, line: lines.get(row) } : undefined),
   };

@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import { sha256 } from '../../../model/canonical.ts';
 import { type Data, type DataMap, isMap } from '../../../model/data.ts';
 import { InputError, OutageError } from '../../../model/errors.ts';
+import { compareText } from '../../../model/order.ts';
 import { flag, type Infer, listOf, object, text } from '../../../model/schema.ts';
 import { type Source, sourceProperties } from '../../../model/source.ts';
 import { MEBIBYTE, MOST, SIZE, tooDeep, tooLarge, tooMany } from '../formats/limits.ts';
@@ -108,7 +109,7 @@ function listFiles(top: string, { path: name, extensions }: Config): { path: str
     }
   }
   visit('', 0);
-  return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return files.sort((a, b) => compareText(a.path, b.path));
 }
 
 async function splitFrontMatter(file: string, text: string): Promise<DataMap> {
